@@ -1,0 +1,74 @@
+cmake_minimum_required(VERSION 3.25)
+project(iterata VERSION 0.1.0 LANGUAGES CXX)
+
+option(ITERATA_PYTHON "Build the Python extension" ${SKBUILD})
+option(ITERATA_TESTS "Build the C++ tests" OFF)
+option(ITERATA_WARNINGS "Treat a wide set of warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+include(cmake/dependencies.cmake)
+
+function(iterata_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE cpp/include cpp/src)
+  # Nothing is fused, so an arithmetic map gives the same bits on every CPU.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno)
+  if(ITERATA_WARNINGS)
+    # GCC 12 raises the last three in its own headers.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Werror
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-uninitialized>)
+  endif()
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS cpp/src/*/*.cpp)
+add_library(iterata STATIC ${sources})
+add_library(iterata::iterata ALIAS iterata)
+iterata_configure(iterata)
+target_include_directories(iterata INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
+target_link_libraries(iterata PUBLIC Eigen3::Eigen Threads::Threads)
+
+# The same source for each instruction set; the widest that the CPU has is picked at run time.
+function(iterata_instruction_set name)
+  add_library(iterata_${name} OBJECT cpp/src/exec/simd/instruction_set.cpp)
+  iterata_configure(iterata_${name})
+  target_include_directories(iterata_${name} SYSTEM PRIVATE ${XSIMD_INCLUDE_DIR})
+  target_compile_definitions(iterata_${name} PRIVATE
+    ITERATA_ISA=${name} ITERATA_ISA_NAME="${name}" ITERATA_ISA_TABLE=simd_${name})
+  # Optimised in every build type, so that no inline function is left to be shared between sets.
+  target_compile_options(iterata_${name} PRIVATE -O3 ${ARGN})
+  target_sources(iterata PRIVATE $<TARGET_OBJECTS:iterata_${name}>)
+endfunction()
+
+iterata_instruction_set(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  target_compile_definitions(iterata PRIVATE ITERATA_X86)
+  iterata_instruction_set(avx2 -mavx2 -mfma)
+  iterata_instruction_set(avx512 -mavx512f -mavx512dq -mavx512cd -mfma -mprefer-vector-width=512)
+endif()
+
+if(ITERATA_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  file(GLOB bindings CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${bindings})
+  iterata_configure(_core)
+  target_link_libraries(_core PRIVATE iterata)
+  install(TARGETS _core DESTINATION iterata)
+endif()
+
+if(ITERATA_TESTS)
+  enable_testing()
+  file(GLOB tests CONFIGURE_DEPENDS cpp/tests/*.cpp)
+  add_executable(iterata_tests ${tests})
+  iterata_configure(iterata_tests)
+  target_link_libraries(iterata_tests PRIVATE iterata)
+  add_test(NAME iterata_tests COMMAND iterata_tests)
+endif()

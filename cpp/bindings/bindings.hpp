@@ -1,0 +1,31 @@
+#pragma once
+
+#include "iterata/sweep.hpp"
+
+#include <pybind11/eigen.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+namespace iterata::bindings {
+
+namespace py = pybind11;
+
+using Array = py::array_t<double, py::array::c_style | py::array::forcecast>;
+
+/// A Python object that C++ may copy and drop on any thread.
+std::shared_ptr<py::object> share(py::object object);
+
+/// Hands a result's array to NumPy without a copy.
+template <class Result> py::object give(Result& array) { return py::cast(std::move(array)); }
+
+/// Runs `work` with the GIL released.
+template <class Work> auto unlocked(Work work) {
+    const py::gil_scoped_release release;
+    return work();
+}
+
+void bind_map(py::module_& module);
+void bind_execution(py::module_& module);
+void bind_dynamics(py::module_& module);
+
+} // namespace iterata::bindings

@@ -1,0 +1,22 @@
+#include "bindings.hpp"
+
+namespace iterata::bindings {
+
+std::shared_ptr<py::object> share(py::object object) {
+    return {new py::object(std::move(object)), [](const py::object* held) {
+                const py::gil_scoped_acquire acquire;
+                delete held;
+            }};
+}
+
+} // namespace iterata::bindings
+
+PYBIND11_MODULE(_core, module) {
+    using namespace iterata::bindings;
+    py::register_exception<iterata::TooLarge>(
+        module, "TooLargeError",
+        py::make_tuple(py::handle(PyExc_ValueError), py::handle(PyExc_MemoryError)));
+    bind_map(module);
+    bind_execution(module);
+    bind_dynamics(module);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "iterata/bifurcation.hpp"
+#include "iterata/catalogue.hpp"
+#include "iterata/classify.hpp"
+#include "iterata/lyapunov.hpp"
+#include "iterata/map.hpp"
+#include "iterata/orbit.hpp"

@@ -1,0 +1,130 @@
+#include "exec/callback.hpp"
+
+#include "exec/kernel.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace iterata::exec {
+namespace {
+
+/// Differences for a callback with no Jacobian, which may have jumps, wraps and kinks.
+class Differences {
+  public:
+    Differences(const Callback& callback, std::span<double> state,
+                std::span<const double> parameters)
+        : callback_(&callback), state_(state), parameters_(parameters), here_(state.size()),
+          ahead_(state.size()), behind_(state.size()) {
+        callback.step(state, parameters, here_);
+    }
+
+    void jacobian(std::span<double> out) {
+        const std::size_t d = state_.size();
+        for (std::size_t j = 0; j < d; ++j) {
+            const double h = probe(j);
+            for (std::size_t i = 0; i < d; ++i) {
+                out[i * d + j] = slope((ahead_[i] - here_[i]) / h, (here_[i] - behind_[i]) / h);
+            }
+        }
+    }
+
+  private:
+    static constexpr double relative_step = 0x1p-19;
+
+    /// Evaluates to each side of variable j and returns the step. That is in proportion to the
+    /// variable, whatever its units, and grows where its effect would be lost in rounding.
+    double probe(std::size_t j) {
+        const double centre = state_[j];
+        double h = relative_step * std::max(std::abs(centre), 1e-290);
+        const double widest = relative_step * std::max(std::abs(centre), size_of_others());
+        while (true) {
+            h = (centre + h) - centre;
+            state_[j] = centre + h;
+            callback_->step(state_, parameters_, ahead_);
+            if (h >= widest / 2 || resolved()) {
+                break;
+            }
+            h = std::min(widest, std::max(h * 0x1p10, widest * 0x1p-60));
+        }
+        // A step across zero could leave the domain of a population model.
+        const bool may_cross = h < std::abs(centre) || centre < 0;
+        state_[j] = centre - h;
+        if (may_cross) {
+            callback_->step(state_, parameters_, behind_);
+        } else {
+            std::ranges::fill(behind_, std::numeric_limits<double>::quiet_NaN());
+        }
+        state_[j] = centre;
+        return h;
+    }
+
+    [[nodiscard]] double size_of_others() const {
+        double size = 0;
+        for (std::size_t i = 0; i < state_.size(); ++i) {
+            size = std::max({size, std::abs(here_[i]), std::abs(state_[i])});
+        }
+        return size == 0 ? 0x1p-20 : size;
+    }
+
+    /// Whether every output moved by well more than its rounding error, or is zero.
+    [[nodiscard]] bool resolved() const {
+        bool moved = false;
+        for (std::size_t i = 0; i < here_.size(); ++i) {
+            const double change = std::abs(ahead_[i] - here_[i]);
+            if (change != 0 && change < 0x1p-27 * std::abs(here_[i])) {
+                return false;
+            }
+            moved = moved || change != 0;
+        }
+        return moved;
+    }
+
+    /// The central difference, unless one side crosses a jump or leaves the domain.
+    static double slope(double right, double left) {
+        if (!std::isfinite(right) || !std::isfinite(left)) {
+            return std::isfinite(right) ? right : left;
+        }
+        if (std::abs(right - left) <= 0.01 * (std::abs(right) + std::abs(left))) {
+            return (right + left) / 2;
+        }
+        return std::abs(right) <= std::abs(left) ? right : left;
+    }
+
+    const Callback* callback_;
+    std::span<double> state_;
+    std::span<const double> parameters_;
+    std::vector<double> here_;
+    std::vector<double> ahead_;
+    std::vector<double> behind_;
+};
+
+} // namespace
+
+void CallbackLanes::call(const void* self, int part, double* out) {
+    const auto& [model, lanes, count] = *static_cast<const CallbackLanes*>(self);
+    const Callback& callback = model->callback;
+    const std::size_t d = model->variables.size();
+    std::vector<double> inputs(model->inputs());
+    std::vector<double> outputs(part == 0 ? d : d * d);
+    const auto state = std::span(inputs).first(d);
+    const auto parameters = std::span(inputs).subspan(d);
+    for (int lane = 0; lane < count; ++lane) {
+        for (int row = 0; row < model->inputs(); ++row) {
+            inputs[row] = (*lanes)[row][lane];
+        }
+        if (!std::ranges::all_of(state, [](double x) { return std::abs(x) <= escape_radius; })) {
+            std::ranges::fill(outputs, std::numeric_limits<double>::quiet_NaN());
+        } else if (part == 0) {
+            callback.step(state, parameters, outputs);
+        } else if (callback.jacobian) {
+            callback.jacobian(state, parameters, outputs);
+        } else {
+            Differences(callback, state, parameters).jacobian(outputs);
+        }
+        for (std::size_t row = 0; row < outputs.size(); ++row) {
+            out[row * lanes->width() + lane] = outputs[row];
+        }
+    }
+}
+
+} // namespace iterata::exec

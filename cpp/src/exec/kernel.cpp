@@ -1,0 +1,124 @@
+#include "exec/kernel.hpp"
+
+#include "exec/callback.hpp"
+#include "expr/derivative.hpp"
+
+namespace iterata::exec {
+namespace {
+
+// LLVM cannot be interrupted, and takes about a third of a second over this many instructions.
+constexpr double most_compiled_instructions = 4000;
+
+Code code_of(const std::vector<Instruction>& section) {
+    return {section.data(), section.data() + section.size()};
+}
+
+double cost_of(const Instruction& instruction) {
+    if (instruction.op == expr::Op::Call) {
+        return 20'000;
+    }
+    return expr::is_math(instruction.op) ? 10 : 0.5;
+}
+
+} // namespace
+
+Kernel::Kernel(Loop loop, int width, const expr::Model& model) : width_(width), model_(&model) {
+    loop.opaque_dimension = model.dimension();
+    program_ = lower(std::move(loop));
+    for (const Instruction& instruction : program_.step) {
+        cost_ += cost_of(instruction);
+    }
+    const double instructions =
+        static_cast<double>(program_.size()) * vectors_in_flight(program_, width);
+    compile_cost_ = instructions > most_compiled_instructions
+                        ? std::numeric_limits<double>::infinity()
+                        : 15e6 + 5e4 * instructions;
+}
+
+CompiledKernel Kernel::consider_compiling(double steps, int lanes,
+                                          const Execution& execution) const {
+    if (execution.backend == Backend::Interpreter || model_->opaque()) {
+        return nullptr;
+    }
+    if (const CompiledKernel ready = compiled_.load(std::memory_order_acquire)) {
+        return ready;
+    }
+    std::unique_lock lock(compiling_, std::defer_lock);
+    if (execution.backend == Backend::Compiled) {
+        if (!execution.compiler) {
+            throw std::invalid_argument("the compiled backend needs a compiler in Execution");
+        }
+        lock.lock();
+    } else {
+        const double per_instruction = 0.6 + 0.3 * lanes / simd().size;
+        const double lost = steps * static_cast<double>(program_.step.size()) * per_instruction;
+        // While one thread compiles, the others go on interpreting.
+        if (!execution.compiler || time_lost_.fetch_add(lost) + lost < compile_cost_ ||
+            !lock.try_lock()) {
+            return nullptr;
+        }
+    }
+    if (compiled_.load() == nullptr) {
+        code_ = execution.compiler(emit_llvm_ir(program_, width_));
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): compilers hand back an address
+        compiled_.store(reinterpret_cast<CompiledKernel>(code_.address), std::memory_order_release);
+    }
+    return compiled_.load();
+}
+
+void Kernel::expect(double steps, int lanes, const Execution& execution) const {
+    if (steps > 0 && consider_compiling(steps, lanes, execution) == nullptr) {
+        time_lost_ = time_lost_ / 2; // the same steps are counted again as they run
+    }
+}
+
+void Kernel::run(Lanes& lanes, const Run& run, const Execution& execution) const {
+    if (const auto compiled =
+            consider_compiling(static_cast<double>(run.steps), run.lanes, execution)) {
+        compiled(lanes[0], run.lanes, run.steps, run.block, run.record,
+                 width_ == 1 ? simd().single_math : simd().lane_math);
+        return;
+    }
+    lanes.reserve_scratch(program_.scratch);
+    const CallbackLanes caller{model_, &lanes, run.lanes};
+    simd().interpret({
+        .setup = code_of(program_.setup),
+        .step = code_of(program_.step),
+        .block_end = code_of(program_.block_end),
+        .constants = program_.constants.data(),
+        .recorded = program_.recorded,
+        .rows = lanes[0],
+        .width = width_,
+        .lanes = run.lanes,
+        .steps = run.steps,
+        .block = run.block,
+        .record = run.record,
+        .call = CallbackLanes::call,
+        .context = &caller,
+    });
+}
+
+const Kernel& Engine::kernel(const std::string& name, int width,
+                             const std::function<Loop()>& build) const {
+    const std::scoped_lock lock(mutex_);
+    std::unique_ptr<Kernel>& kernel = kernels_[{name, width}];
+    if (!kernel) {
+        kernel = std::make_unique<Kernel>(build(), width, model_);
+    }
+    return *kernel;
+}
+
+const std::vector<MatrixPlace>& Engine::jacobian_pattern() const {
+    const std::scoped_lock lock(mutex_);
+    if (!pattern_) {
+        expr::Graph graph = model_.graph;
+        std::vector<MatrixPlace> places;
+        for (const expr::Partial& entry : expr::jacobian(graph, model_.next, model_.dimension())) {
+            places.push_back({entry.row, entry.column});
+        }
+        pattern_ = std::make_unique<std::vector<MatrixPlace>>(std::move(places));
+    }
+    return *pattern_;
+}
+
+} // namespace iterata::exec

@@ -1,0 +1,89 @@
+#pragma once
+
+// What is compiled once for each instruction set. Only plain data crosses this boundary: an inline
+// library function shared with those files could be linked in its AVX-512 form for everyone.
+
+#include "exec/instruction.hpp"
+
+#include <cstddef>
+
+namespace iterata::exec {
+
+/// `out = f(a, b)` on `count` lanes, a whole number of vectors or 1. Sin also fills `cosine`.
+using MathFunction = void (*)(const double* a, const double* b, double* out, double* cosine,
+                              std::int64_t count);
+
+struct Code {
+    const Instruction* begin;
+    const Instruction* end;
+};
+
+/// One run of a program by the interpreter.
+struct Interpretation {
+    Code setup;
+    Code step;
+    Code block_end;
+    const double* constants;
+    int recorded;
+    double* rows;
+    int width;
+    int lanes;
+    std::int64_t steps;
+    std::int64_t block;
+    double* record;
+    void (*call)(const void* context, int part, double* out);
+    const void* context;
+};
+
+struct MatrixPlace {
+    int row;
+    int column;
+};
+
+/// A block of steps of tangent frames, followed by their orthogonalisation. Arrays are rows of
+/// lanes.
+struct FrameBlock {
+    int dimension;
+    int count; // of vectors
+    int width;
+    int lanes;
+    int steps;
+    const MatrixPlace* pattern; // of the Jacobian's nonzero entries, sorted by row
+    int entries;
+    const double* jacobians; // [step][entry]
+    const double* weights;   // [variable]: the powers of two that balance the variables
+    const double* alive;     // [vector]: 0 for one that has been annihilated, else 1
+    double* frame;           // [variable][vector]
+    double* shifts;          // [vector]: gains the powers of two divided out
+    double* norms;           // [vector]: the squared length left
+    double* trouble;         // rises above `safe_shift` where the block was too long
+    double* workspace;       // frame_workspace_rows() rows of 8 lanes, or of 1 if the width is 1
+    void (*tick)(void* context, double cost);
+    void* context;
+};
+
+inline constexpr double safe_shift = 400;
+constexpr int frame_workspace_rows(int dimension, int count) { return 2 * (dimension + 1) * count; }
+
+struct Simd {
+    const char* name;
+    int size;                        // lanes in one vector
+    const MathFunction* lane_math;   // by Op
+    const MathFunction* single_math; // by Op, for one lane; the same bits
+    void (*interpret)(const Interpretation&);
+    void (*advance_frames)(const FrameBlock&);
+    /// The lanes in which any of the rows is NaN or above `limit` in size.
+    std::uint64_t (*outside)(const double* rows, int count, int width, double limit);
+    /// Copies each of the first `lanes` columns of the rows to its own array.
+    void (*transpose)(const double* rows, std::int64_t count, int width, double* const* columns,
+                      int lanes);
+};
+
+/// The widest instruction set that this CPU has.
+const Simd& simd();
+
+const Simd& simd_baseline();
+const Simd& simd_avx2();
+const Simd& simd_avx512();
+
+} // namespace iterata::exec

@@ -1,0 +1,116 @@
+#pragma once
+
+// The functions for which xsimd's own will not do. Each is valid on the range that math.hpp gives
+// it. The polynomials are Chebyshev fits, evaluated in pairs so that one long orbit waits less on
+// them.
+
+#include "exec/simd/batch.hpp"
+
+#include <numbers>
+
+namespace iterata::exec::ITERATA_ISA::elementary {
+
+using xsimd::fma;
+using xsimd::fms;
+using xsimd::fnma;
+
+// Adding this rounds to a whole number, which then stands in the low bits.
+inline constexpr double rounder = 0x1.8p52;
+inline constexpr double ln2_high = 0x1.62e42fefa2p-1; // 40 bits, so that its multiples are exact
+inline constexpr double ln2_low = 0x1.9ef35793c7673p-41;
+
+XSIMD_INLINE Batch line(const Batch& x, double c0, double c1) {
+    return fma(x, Batch(c1), Batch(c0));
+}
+
+struct Wave {
+    Batch sine;
+    Batch cosine;
+};
+
+/// xsimd picks its reduction by looking at all lanes, so a lane's last bit depends on its
+/// neighbours.
+XSIMD_INLINE Wave sincos(const Batch& x) {
+    const Batch shifted = line(x, rounder, 2 * std::numbers::inv_pi);
+    const Batch quarters = shifted - rounder;
+    Batch r = fnma(quarters, Batch(0x1.921fb544p+0), x);
+    r = fnma(quarters, Batch(0x1.0b4611a6p-34), r);
+    r = fnma(quarters, Batch(0x1.3198a2e037073p-69), r);
+
+    const Batch z = r * r;
+    const Batch z2 = z * z;
+    const Batch odd = fma(fma(line(z, -2.5051127944014188e-08, 1.5917848524808262e-10), z2,
+                              line(z, -0.00019841269836722418, 2.755731608381636e-06)),
+                          z2, line(z, -0.16666666666666666, 0.008333333333330925));
+    const Batch even = fma(fma(line(z, 2.0876143827993133e-09, -1.1382456778061306e-11), z2,
+                               line(z, 2.480158729874307e-05, -2.7557317260008837e-07)),
+                           z2, line(z, 0.041666666666666664, -0.0013888888888887382));
+    const Batch sine = fma(r * z, odd, r);
+    const Batch cosine = fma(z2, even, line(z, 1, -0.5));
+
+    constexpr std::uint64_t one = 1;
+    const auto quadrant = bits_of(shifted);
+    const Mask unswapped = xsimd::batch_bool_cast<double>((quadrant & one) == std::uint64_t{0});
+    return {xsimd::select(unswapped, sine, cosine) ^ from_bits((quadrant >> 1) << 63),
+            xsimd::select(unswapped, cosine, sine) ^ from_bits(((quadrant + one) >> 1) << 63)};
+}
+
+/// e^r 2^n for |r| <= ln(2)/2, with n as `n + rounder`.
+XSIMD_INLINE Batch scaled_exp(const Batch& r, const Batch& shifted) {
+    const Batch r2 = r * r;
+    const Batch r4 = r2 * r2;
+    const Batch low = fma(line(r, 0.041666666666623824, 0.008333333333330039), r2,
+                          line(r, 0.5000000000000001, 0.16666666666666669));
+    const Batch middle = fma(line(r, 2.4801521057868204e-05, 2.7557268276905696e-06), r2,
+                             line(r, 0.0013888888917367081, 0.00019841269863171557));
+    const Batch high = line(r, 2.7620201591031547e-07, 2.5100472505694996e-08);
+    const Batch excess = fma(fma(fma(high, r4, middle), r4, low), r2, r);
+    const Batch scale = from_bits((bits_of(shifted) + std::uint64_t{1023}) << 52);
+    return fma(excess, scale, scale);
+}
+
+/// xsimd's divides, which halves the speed of one long orbit.
+XSIMD_INLINE Batch exp(const Batch& x) {
+    const Batch shifted = line(x, rounder, std::numbers::log2e);
+    const Batch n = shifted - rounder;
+    return scaled_exp(fnma(n, Batch(ln2_low), fnma(n, Batch(ln2_high), x)), shifted);
+}
+
+/// xsimd's is exp(y log x), which loses |y log x| ulp and gives 2^3 < 8. Here log x has two words.
+XSIMD_INLINE Batch pow(const Batch& x, const Batch& y) {
+    const Batch centred = x * std::numbers::sqrt2;
+    const Batch k = exponent_of(centred);
+    const Batch f = x * unscale_of(centred) - 1; // exact, with x = 2^k (1 + f)
+
+    // log(1 + f) = 2 atanh(s), s = f / (2 + f)
+    const Batch inverse = 1 / (2 + f);
+    const Batch s = f * inverse;
+    const Batch s_low = fnma(s, f, fnma(s, Batch(2), f)) * inverse;
+    const Batch z = s * s;
+    const Batch z2 = z * z;
+    const Batch tail = fma(fma(line(z, 0.1326850331279476, 0.13089445145246312), z2,
+                               line(z, 0.181817954545265, 0.15386249788196105)),
+                           z2 * z2,
+                           fma(line(z, 0.28571428570795937, 0.2222222239345263), z2,
+                               line(z, 0.6666666666666666, 0.4000000000000089)));
+    const Batch log_high = 2 * s;
+    const Batch log_low = fma(s * z, tail, 2 * fma(s_low, z, s_low));
+
+    // y log x = (y k) ln 2 + y log(1 + f), less a whole multiple n of ln 2
+    const Batch twos = y * k;
+    const Batch rest = y * log_high;
+    const Batch rest_low = fma(y, log_low, fms(y, log_high, rest));
+    const Batch shifted = fma(rest + rest_low, Batch(std::numbers::log2e), twos) + rounder;
+    const Batch left = twos - (shifted - rounder);
+    const Batch small =
+        fma(fms(y, k, twos), Batch(std::numbers::ln2), fma(left, Batch(ln2_low), rest_low));
+    return scaled_exp(fma(left, Batch(ln2_high), rest) + small, shifted);
+}
+
+/// Python's remainder, bit for bit, for b > 0.
+XSIMD_INLINE Batch mod(const Batch& a, const Batch& b) {
+    const Batch remainder = fnma(xsimd::floor(a / b), b, a);
+    return xsimd::select(remainder < 0, remainder + b, remainder); // the quotient was rounded up
+}
+
+} // namespace iterata::exec::ITERATA_ISA::elementary

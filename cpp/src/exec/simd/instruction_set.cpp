@@ -1,0 +1,82 @@
+// Compiled once for each instruction set, with ITERATA_ISA and ITERATA_ISA_TABLE naming it.
+
+#include "exec/simd/frames.hpp"
+#include "exec/simd/interpreter.hpp"
+
+namespace iterata::exec {
+namespace {
+
+using namespace ITERATA_ISA;
+
+std::uint64_t outside(const double* rows, int count, int width, double limit) {
+    if (width == 1) {
+        bool inside = true;
+        for (int row = 0; row < count; ++row) {
+            inside = inside && xsimd::abs(rows[row]) <= limit;
+        }
+        return inside ? 0 : 1;
+    }
+    std::uint64_t lanes = 0;
+    for (int lane = 0; lane < width; lane += batch_size) {
+        Mask inside(true);
+        for (std::int64_t row = 0; row < count; ++row) {
+            inside = inside && xsimd::abs(load<Batch>(rows + row * width + lane)) <= limit;
+        }
+        lanes |= (~inside).mask() << static_cast<unsigned>(lane);
+    }
+    return lanes;
+}
+
+/// Transposes a square of vectors: each pass interleaves the first half of them with the second.
+XSIMD_INLINE void transpose_square(Batch (&square)[batch_size]) {
+    for (int pass = 1; pass < batch_size; pass *= 2) {
+        Batch zipped[batch_size];
+        for (int i = 0; i < batch_size; i += 2) {
+            zipped[i] = xsimd::zip_lo(square[i / 2], square[(i + batch_size) / 2]);
+            zipped[i + 1] = xsimd::zip_hi(square[i / 2], square[(i + batch_size) / 2]);
+        }
+        for (int i = 0; i < batch_size; ++i) {
+            square[i] = zipped[i];
+        }
+    }
+}
+
+void transpose(const double* rows, std::int64_t count, int width, double* const* columns,
+               int lanes) {
+    for (int lane = 0; lane < lanes; lane += batch_size) {
+        std::int64_t row = 0;
+        for (; lane + batch_size <= lanes && row + batch_size <= count; row += batch_size) {
+            Batch square[batch_size];
+            for (int i = 0; i < batch_size; ++i) {
+                square[i] = load<Batch>(rows + (row + i) * width + lane);
+            }
+            transpose_square(square);
+            for (int i = 0; i < batch_size; ++i) {
+                store(columns[lane + i] + row, square[i]);
+            }
+        }
+        for (int rest = lane; rest < lanes && rest < lane + batch_size; ++rest) {
+            for (std::int64_t i = row; i < count; ++i) {
+                columns[rest][i] = rows[i * width + rest];
+            }
+        }
+    }
+}
+
+} // namespace
+
+const Simd& ITERATA_ISA_TABLE() {
+    static constexpr Simd table{
+        .name = ITERATA_ISA_NAME,
+        .size = batch_size,
+        .lane_math = math.lanes,
+        .single_math = math.single,
+        .interpret = interpret,
+        .advance_frames = advance_frames,
+        .outside = outside,
+        .transpose = transpose,
+    };
+    return table;
+}
+
+} // namespace iterata::exec

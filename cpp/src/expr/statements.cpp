@@ -1,0 +1,98 @@
+#include "expr/statements.hpp"
+
+#include <algorithm>
+
+namespace iterata::expr {
+namespace {
+
+bool is_name(const Token& token) { return token.kind == Token::Kind::Name && !is_keyword(token); }
+
+std::string how_to_step(const Token& name) {
+    std::string bare(name.text);
+    if (bare.size() > 2 && (bare.ends_with("_n") || bare.ends_with("_t"))) {
+        bare.resize(bare.size() - 2);
+    } else if (bare.ends_with('_')) {
+        bare.pop_back();
+    }
+    return "steps have no index: write " + bare + "' = ... for the next value, and plain " + bare +
+           " for the present one";
+}
+
+} // namespace
+
+bool is_keyword(const Token& token) {
+    return token.is("if") || token.is("else") || token.is("and") || token.is("or") ||
+           token.is("not");
+}
+
+Statements::Statements(std::string_view source) : source_(source), tokens_(tokenize(source)) {
+    int variables = 0;
+    const Token* const end = tokens_.data() + tokens_.size();
+    for (const Token* token = tokens_.data(); token != end; ++token) {
+        Statement statement;
+        token = read_head(token, statement);
+        if (!by_name_.emplace(statement.name->text, statements_.size()).second) {
+            fail_at(source_, statement.name->text,
+                    "'" + std::string(statement.name->text) + "' is defined twice");
+        }
+        if (statement.kind == Statement::Kind::Variable) {
+            statement.variable = variables++;
+        }
+        statements_.push_back(statement);
+        while (token->kind != Token::Kind::End) {
+            ++token;
+        }
+    }
+}
+
+const Token* Statements::read_head(const Token* token, Statement& statement) const {
+    const std::string expected = "a statement is x' = ..., name = ... or G(u) = ...";
+    if (!is_name(*token)) {
+        fail_at(source_, token->text, expected);
+    }
+    statement.name = token++;
+    if (token->is("'")) {
+        statement.kind = Statement::Kind::Variable;
+        ++token;
+    } else if (token->is("(")) {
+        statement.kind = Statement::Kind::Function;
+        while (token->is("(") || token->is(",")) {
+            if (!is_name(*++token)) {
+                fail_at(source_, token->text, "expected the name of an argument");
+            }
+            if (std::ranges::count(statement.arguments, token->text) != 0) {
+                fail_at(source_, token->text, "this argument is named twice");
+            }
+            statement.arguments.push_back(token++->text);
+        }
+        if (!token->is(")")) {
+            fail_at(source_, token->text, how_to_step(*statement.name));
+        }
+        ++token;
+    }
+    if (token->is("[") || token->is("{") || (token->is("+") && token[1].is("1"))) {
+        fail_at(source_, token->text, how_to_step(*statement.name));
+    }
+    if (!token->is("=")) {
+        fail_at(source_, token->text, "expected '='; " + expected);
+    }
+    statement.body = token + 1;
+    return statement.body;
+}
+
+const Statement* Statements::find(std::string_view name) const {
+    const auto found = by_name_.find(name);
+    return found == by_name_.end() ? nullptr : &statements_[found->second];
+}
+
+std::vector<std::string> Statements::variables() const {
+    std::vector<std::string> names;
+    for (const Statement& statement : statements_) {
+        if (statement.kind == Statement::Kind::Variable) {
+            names.emplace_back(statement.name->text);
+        }
+    }
+    return names;
+}
+
+} // namespace iterata::expr

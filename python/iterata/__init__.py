@@ -1,0 +1,55 @@
+"""Write an iterated map once, and analyse it at the speed of the hardware."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from iterata._core import TooLargeError, instruction_set
+from iterata.dynamics.diagrams import Diagram, bifurcation
+from iterata.dynamics.grid import Grid
+from iterata.dynamics.orbits import Orbit, orbit
+from iterata.dynamics.regimes import Chart, Regime, classify
+from iterata.dynamics.spectra import Spectrum, lyapunov
+from iterata.map import Map
+
+if TYPE_CHECKING:
+    from iterata import maps, plot
+    from iterata.storage import load, save
+    from iterata.tracing import TraceError
+
+__version__ = "0.1.0"
+__all__ = [
+    "Chart",
+    "Diagram",
+    "Grid",
+    "Map",
+    "Orbit",
+    "Regime",
+    "Spectrum",
+    "TooLargeError",
+    "TraceError",
+    "bifurcation",
+    "classify",
+    "instruction_set",
+    "load",
+    "lyapunov",
+    "maps",
+    "orbit",
+    "plot",
+    "save",
+]
+
+# Loaded on first use, so that the first answer does not wait for them.
+_LAZY_MODULES = ("maps", "plot")
+_LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
+
+
+def __getattr__(name: str) -> object:
+    if name in _LAZY_MODULES:
+        return import_module(f"iterata.{name}")
+    if name in _LAZY_NAMES:
+        return getattr(import_module(f"iterata.{_LAZY_NAMES[name]}"), name)
+    raise AttributeError(f"module 'iterata' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,90 @@
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats = NDArray[np.float64]
+_Function = Callable[[_Floats, _Floats], _Floats]
+_Axes = Sequence[tuple[str, _Floats]]
+
+class TooLargeError(ValueError, MemoryError): ...
+
+class Map:
+    @staticmethod
+    def declare(equations: str, parameters: Sequence[str], /) -> Map: ...
+    @staticmethod
+    def from_callback(
+        step: _Function,
+        jacobian: _Function | None,
+        variables: Sequence[str],
+        parameters: Sequence[str],
+        /,
+    ) -> Map: ...
+    def with_params(self, values: Sequence[tuple[str, float]], /) -> Map: ...
+    def with_start(self, start: Sequence[float], /) -> Map: ...
+    def with_start_of(self, values: Sequence[tuple[str, float]], /) -> Map: ...
+    def with_name(self, name: str, /) -> Map: ...
+    def step(self, state: _Floats, /) -> _Floats: ...
+    def jacobian(self, state: _Floats, /) -> _Floats: ...
+    def region(self, state: _Floats, /) -> _Floats: ...
+    name: str
+    equations: str
+    variables: list[str]
+    parameters: list[str]
+    dimension: int
+    inputs: list[float]
+    angles: list[str]
+    borders: list[str]
+
+class CatalogueEntry:
+    name: str
+    description: str
+    source: str
+    regime: int
+    def map(self) -> Map: ...
+
+class Sweep:
+    def __init__(self, over: _Axes, at: _Axes, carry: bool, row_length: int, /) -> None: ...
+
+class Execution:
+    def __init__(
+        self,
+        threads: int,
+        backend: int,
+        compile: Callable[[str], tuple[int, object]],
+        progress: Callable[[float], object] | None,
+        /,
+    ) -> None: ...
+
+def catalogue() -> list[CatalogueEntry]: ...
+def logistic_lattice(sites: int, /) -> CatalogueEntry: ...
+def instruction_set() -> str: ...
+def require_memory(bytes: float, what: str, advice: str, /) -> None: ...
+def orbit(
+    map: Map, sweep: Sweep, execution: Execution, transient: int, steps: int, /
+) -> dict[str, Any]: ...
+def lyapunov(
+    map: Map, sweep: Sweep, execution: Execution, transient: int, steps: int, count: int, /
+) -> dict[str, Any]: ...
+def bifurcation(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    variable: str,
+    bins: int,
+    limits: tuple[float, float] | None,
+    /,
+) -> dict[str, Any]: ...
+def classify(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    max_period: int,
+    count: int,
+    /,
+) -> dict[str, Any]: ...

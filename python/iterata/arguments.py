@@ -1,0 +1,74 @@
+"""Turns what users pass into what the core takes. The core checks ranges and names."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+    Floats: TypeAlias = NDArray[np.float64]
+    Integers: TypeAlias = NDArray[np.integer]
+    Flags: TypeAlias = NDArray[np.bool_]
+    Start: TypeAlias = ArrayLike | Mapping[str, float]
+
+show = reprlib.repr
+
+
+def whole(name: str, value: object, least: int = 0, most: int = 10**15) -> int:
+    """A count. A float such as 1e6 will do."""
+    if type(value) is not int:
+        if isinstance(value, bool) or not isinstance(value, Real):
+            raise TypeError(f"{name} must be a whole number, not {show(value)}")
+        if not isinstance(value, Integral) and not float(value).is_integer():
+            raise ValueError(f"{name} must be a whole number, not {value}")
+        value = int(float(value))
+    if not least <= value <= most:
+        bound = f"at least {least}" if value < least else f"at most {most}"
+        raise ValueError(f"{name} must be {bound}, not {show(value)}")
+    return value
+
+
+def floats(name: str, values: object) -> Floats:
+    """A new array of real numbers."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "biuf" or (array.dtype.kind == "O" and None not in array):
+            return array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise TypeError(f"{name} must hold real numbers, not {show(values)}")
+
+
+def vector(name: str, values: object) -> Floats:
+    """A state: a flat sequence, or one number."""
+    array = floats(name, values)
+    if array.ndim > 1:
+        raise ValueError(
+            f"{name} must be one state, not an array of shape {array.shape}; "
+            "sweep many starts with over or at"
+        )
+    return array.reshape(-1)
+
+
+def by_name(name: str, values: object) -> Mapping[str, object]:
+    if not isinstance(values, Mapping) or not all(isinstance(key, str) for key in values):
+        raise TypeError(f"{name} must be a dict from names to values, not {show(values)}")
+    return values
+
+
+def numbers_by_name(name: str, values: object) -> list[tuple[str, float]]:
+    pairs = []
+    for key, value in by_name(name, values).items():
+        number = value if type(value) is float else floats(f"{name}[{key!r}]", value)
+        if np.ndim(number) != 0:
+            raise ValueError(
+                f"{name}[{key!r}] must be one number, not {show(value)}; sweep many with over or at"
+            )
+        pairs.append((key, float(number)))
+    return pairs
