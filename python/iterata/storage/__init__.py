@@ -1,0 +1,6 @@
+"""Results on disk. Each kind of file imports its libraries only when it is used."""
+
+from iterata.storage.dataset import to_dataset
+from iterata.storage.files import check_output, load, save
+
+__all__ = ["check_output", "load", "save", "to_dataset"]

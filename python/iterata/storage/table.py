@@ -1,0 +1,99 @@
+"""A tidy CSV table: a row for each point, or for each step or bin of each point."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from iterata.storage.layout import Array, arrays_of, claim, coordinates
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from iterata.dynamics.result import Result
+
+# An array's last axis is spread across columns if it is one of these. Other axes run down the rows.
+_ACROSS = ("variable", "exponent")
+# Cells turned into text at a time. This bounds the memory, and the wait after Ctrl-C.
+_BLOCK = 200_000
+
+
+@dataclass(frozen=True)
+class _Column:
+    title: str
+    values: NDArray[Any]
+    """They broadcast to the shape of the rows."""
+    words: Mapping[int, str] = field(default_factory=dict)
+
+
+def text(result: Result) -> Iterator[str]:
+    """The table, in pieces."""
+    columns = _columns(result)
+    heading = io.StringIO()
+    csv.writer(heading).writerow(_inert(column.title) for column in columns)
+    yield heading.getvalue().removesuffix("\r\n") + "\n"
+    shape = np.broadcast_shapes(*(column.values.shape for column in columns))
+    spread = [(np.broadcast_to(column.values, shape), column.words) for column in columns]
+    rows = max(1, _BLOCK // len(columns))
+    for start in range(0, spread[0][0].size, rows):
+        cells = [_cells(values.flat[start : start + rows], words) for values, words in spread]
+        yield "\n".join(map(",".join, zip(*cells, strict=True))) + "\n"
+
+
+def _columns(result: Result) -> list[_Column]:
+    arrays = [array for array in arrays_of(result) if array.on_grid]
+    labels = coordinates(result, arrays)
+    down = max(map(_down, arrays), key=len)
+    # A bifurcation diagram's values, or its bins, are those of the user's expression.
+    shown = getattr(result, "variable", None)
+    titles = {"values": shown, "bin": shown} if shown else {}
+
+    places = np.ix_(*(labels[dim] for dim in down))
+    columns = [_Column(dim, values) for dim, values in zip(down, places, strict=True)]
+    for array in arrays:
+        if _down(array) == down:
+            columns += _spread(array, labels)
+    taken: set[str] = set()
+    columns = [replace(c, title=claim(titles.get(c.title, c.title), taken)) for c in columns]
+    return [*_swept(result, len(down), taken), *columns]
+
+
+def _down(array: Array) -> tuple[str, ...]:
+    return array.dims[:-1] if array.dims and array.dims[-1] in _ACROSS else array.dims
+
+
+def _spread(array: Array, labels: Mapping[str, NDArray[Any]]) -> list[_Column]:
+    if _down(array) == array.dims:
+        return [_Column(array.name, array.values, array.words)]
+    prefix = {"states": "", "exponents": "exponent_"}.get(array.name, f"{array.name}_")
+    return [
+        _Column(f"{prefix}{label}", array.values[..., i], array.words)
+        for i, label in enumerate(labels[array.dims[-1]])
+    ]
+
+
+def _swept(result: Result, trailing: int, taken: set[str]) -> Iterator[_Column]:
+    grid = result.grid
+    places = grid.axes.values() if grid.scattered else np.ix_(*grid.axes.values())
+    for name, values in zip(grid.axes, places, strict=True):
+        title = f"{name}_start" if name in taken and name in result.map.variables else name
+        yield _Column(claim(title, taken), values.reshape(values.shape + (1,) * trailing))
+
+
+def _inert(title: str) -> str:
+    """A spreadsheet takes a cell that begins with one of these signs as a formula."""
+    return f"'{title}" if title.lstrip().startswith(("=", "+", "-", "@")) else title
+
+
+def _cells(values: NDArray[Any], words: Mapping[int, str]) -> list[str]:
+    # Making the text is the slow part and most columns repeat, so each value is written once.
+    # Comparing bits keeps -0.0 apart from 0.0.
+    bits, where = np.unique(values.view(f"u{values.itemsize}"), return_inverse=True)
+    texts = list(map(words.__getitem__ if words else repr, bits.view(values.dtype).tolist()))
+    cells: list[str] = np.array(texts, dtype=object)[where].tolist()
+    return cells
