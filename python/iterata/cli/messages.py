@@ -1,0 +1,68 @@
+"""Errors and warnings, as plain lines in the command's own terms."""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+_KEYWORD = (
+    "params|x0|over|transient|steps|carry|threads|backend|count|max_period|variable|bins|limits"
+    "|kind|index"
+)
+# A map may have its own x0 or count, so a word is taken for a keyword only in these phrases.
+_MENTION = re.compile(
+    rf"^(?:{_KEYWORD})(?= (?:names|has|must|are the|would) )"
+    rf"|(?:(?<=give )|(?<=goes in )|(?<=last in )|(?<=exponents with )|(?<=points, or ))"
+    rf"(?:{_KEYWORD})\b"
+)
+_PHRASES = {
+    "in params, over or at": "with --set or --over",
+    "(count=1)": "(--count 1)",
+    "with with_params or x0": "with --set or --x0",
+    "kind=": "--kind ",
+}
+
+
+def in_options(message: str) -> str:
+    """The library's message, with options in place of keywords."""
+    # The lines after the first quote the user's equations.
+    first, newline, rest = message.partition("\n")
+    for phrase, replacement in _PHRASES.items():
+        first = first.replace(phrase, replacement)
+    return _MENTION.sub(_option, first) + newline + rest
+
+
+def _option(keyword: re.Match[str]) -> str:
+    return "--set" if keyword[0] == "params" else "--" + keyword[0].replace("_", "-")
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Ends a command that fails with a message and an exit code, instead of a traceback."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", RuntimeWarning)
+            warnings.showwarning = _show_warning
+            yield
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        raise typer.Exit(130) from None
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(141) from None
+    except (ValueError, TypeError, OSError, MemoryError) as error:
+        note(f"Error: {in_options(str(error)) or 'out of memory'}")
+        raise typer.Exit(2) from None
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    note("Warning: " + " ".join(str(message).split()))

@@ -1,0 +1,53 @@
+"""Where a result goes."""
+
+import sys
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from iterata.cli.messages import note
+from iterata.dynamics.result import Result
+from iterata.storage import check_output, document, save
+from iterata.storage.files import PICTURES
+from iterata.storage.picture import figure_of
+
+R = TypeVar("R", bound=Result)
+
+
+class Output:
+    """Files and standard output. Made before the work, since it checks the paths."""
+
+    def __init__(self, paths: Sequence[Path], json: bool, drawing: Mapping[str, object]) -> None:
+        for path in paths:
+            check_output(path)
+        self._pictures = [path for path in paths if path.suffix.lower() in PICTURES]
+        self._data = [path for path in paths if path not in self._pictures]
+        self._json = json
+        self._drawing = {name: value for name, value in drawing.items() if value is not None}
+        if self._drawing and not self._pictures:
+            note(f"Warning: options of the picture have no effect without -o FILE{PICTURES[0]}")
+
+    def rehearse(self, sample: Callable[[], Result]) -> None:
+        """Draws a tiny result, so that a picture that cannot be drawn fails before the work."""
+        if self._pictures:
+            with warnings.catch_warnings(action="ignore"):
+                figure_of(sample(), **self._drawing)
+
+    def deliver(self, result: R, show: Callable[[R], None]) -> None:
+        # The numbers go first, so that a picture that fails does not lose them.
+        for path in self._data:
+            save(result, path)
+        for path in self._pictures:
+            save(result, path, **self._drawing)
+        if self._json:
+            sys.stdout.writelines(document.text(result))
+        elif self._data or self._pictures:
+            print(result.summary())
+        else:
+            show(result)
+
+
+def summarise(result: Result) -> None:
+    print(result.summary())
+    note("To keep every value, add -o FILE (.png, .nc, .csv, ...) or --json.")
