@@ -14,7 +14,7 @@ Spectrum, from `lyapunov`
     limits: the (lowest, highest) value of the scale.
 
 Diagram, from `bifurcation`
-    exponents: True, False or how many Lyapunov exponents to draw beneath. By default up to three,
+    exponents: True, False or how many Lyapunov exponents to draw beneath. By default up to two,
         or none if `ax` is given or the map is a callback.
     limits: the vertical range; by default all but the orbits that are running away.
 

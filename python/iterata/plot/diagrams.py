@@ -14,7 +14,7 @@ from iterata.dynamics.spectra import lyapunov
 from iterata.plot import palette
 from iterata.plot.branches import branch_lines, thin_columns
 from iterata.plot.dispatch import checked_limits, drawing
-from iterata.plot.fields import trace_exponents
+from iterata.plot.fields import exponent_range, trace_exponents
 from iterata.plot.figures import Math, label, legend, titled_axes
 from iterata.plot.histograms import histogram, same_run
 from iterata.plot.raster import AveragedRaster
@@ -43,7 +43,7 @@ def draw_diagram(
     if exponents is None:
         exponents = ax is None and diagram.map.equations is not None
     if isinstance(exponents, bool | np.bool_):
-        count = min(diagram.map.dimension, 3) * bool(exponents)
+        count = min(diagram.map.dimension, 2) * bool(exponents)
     else:
         count = whole("exponents", exponents, 0, diagram.map.dimension)
     counted = histogram(diagram, sweep, checked_limits(limits))
@@ -60,7 +60,13 @@ def draw_diagram(
         legend(ax, entries, below=True)
         return ax
     panel = _panel_beneath(ax)
-    lines = trace_exponents(panel, sweep, spectrum.exponents, None, None, diagram.settings["carry"])
+    # The sign of the largest matters most, so a strongly negative one must not flatten it.
+    low, high = exponent_range(spectrum.exponents[..., 0])
+    low = max(exponent_range(spectrum.exponents)[0], low - 1.5 * (high - low))
+    scale = low, high + 0.03 * (high - low)
+    lines = trace_exponents(
+        panel, sweep, spectrum.exponents, None, scale, diagram.settings["carry"]
+    )
     paint_endings(panel, sweep, *endings)
     label(panel, sweep.x.name, Math(r"$\lambda$"))
     legend(ax, entries)

@@ -52,7 +52,7 @@ def trace_exponents(
 ) -> Entries:
     """A line for one of the exponents, or with no `index` for each."""
     indices = range(exponents.shape[-1]) if index is None else [index]
-    ax.set_ylim(limits or _exponent_range(sweep.points(exponents)[:, indices]))
+    ax.set_ylim(limits or exponent_range(sweep.points(exponents)[:, indices]))
     zero_line(ax)
     label(ax, y=_exponent_label(indices[0]) if len(indices) == 1 else "Lyapunov exponents")
     return _exponent_lines(ax, sweep, exponents, indices, carry)
@@ -84,7 +84,7 @@ def _exponent_lines(
     return entries if len(entries) > 1 else []
 
 
-def _exponent_range(exponents: Floats) -> Limits:
+def exponent_range(exponents: Floats) -> Limits:
     """Includes zero. The dips at superstable cycles have no bottom, so they may leave the axes."""
     finite = exponents[np.isfinite(exponents)]
     if finite.size == 0:
