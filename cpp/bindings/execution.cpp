@@ -15,7 +15,8 @@ std::vector<Axis> to_axes(const Axes& arrays) {
     return axes;
 }
 
-Execution to_execution(int threads, int backend, py::object compile, py::object progress) {
+Execution to_execution(int threads, int backend, py::object compile, double start_seconds,
+                       py::object progress) {
     return {
         .threads = threads,
         .backend = static_cast<Backend>(backend),
@@ -25,6 +26,7 @@ Execution to_execution(int threads, int backend, py::object compile, py::object 
                 auto [address, owner] = (*held)(ir).cast<std::pair<std::uintptr_t, py::object>>();
                 return MachineCode{address, share(std::move(owner))};
             },
+        .compiler_start_seconds = start_seconds,
         .progress =
             [held = share(std::move(progress))](double done) {
                 const py::gil_scoped_acquire acquire;

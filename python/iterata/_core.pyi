@@ -53,6 +53,7 @@ class Execution:
         threads: int,
         backend: int,
         compile: Callable[[str], tuple[int, object]],
+        start_seconds: float,
         progress: Callable[[float], object] | None,
         /,
     ) -> None: ...

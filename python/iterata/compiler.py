@@ -13,6 +13,11 @@ def _llvm() -> Any:
     return llvm
 
 
+def start_seconds() -> float:
+    """About how long it would take to load LLVM, if that is still to do."""
+    return 0 if _llvm.cache_info().currsize else 0.03
+
+
 @lru_cache(maxsize=256)
 def compile_kernel(ir: str) -> tuple[int, object]:
     """The address of the module's function `kernel`, and the object that keeps its code alive."""

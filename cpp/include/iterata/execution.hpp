@@ -33,6 +33,7 @@ struct Execution {
     int threads = 0; ///< 0: the CPUs that this process may use
     Backend backend = Backend::Auto;
     Compiler compiler = {};
+    double compiler_start_seconds = 0; ///< what its first use would cost, on top of compiling
     /// Gets the share done, on the calling thread, about every 50 ms. It may throw to stop the job.
     std::function<void(double)> progress = {};
 };

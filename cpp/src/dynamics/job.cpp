@@ -132,8 +132,18 @@ void Job::load(Lanes& lanes, std::span<const Index> points) const {
     }
     lanes.fill(inputs, 2, 0); // the tally and the phase
     for (const auto& [row, values, stride] : swept_) {
+        // Points mostly follow one another, and counting is much faster than dividing.
+        Index within = 0;
+        Index place = 0;
         for (std::size_t lane = 0; lane < points.size(); ++lane) {
-            lanes[row][lane] = values[(points[lane] / stride) % std::ssize(values)];
+            if (lane == 0 || points[lane] != points[lane - 1] + 1) {
+                within = points[lane] % stride;
+                place = points[lane] / stride % std::ssize(values);
+            } else if (++within == stride) {
+                within = 0;
+                place = place + 1 == std::ssize(values) ? 0 : place + 1;
+            }
+            lanes[row][lane] = values[place];
         }
     }
 }

@@ -4,7 +4,7 @@
 #include "dynamics/tangents.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <Eigen/QR>
+#include <Eigen/Jacobi>
 
 #include <algorithm>
 #include <cmath>
@@ -38,15 +38,24 @@ double log_of(double modulus, Index shift) {
 
 double sign_of(double value) { return value < 0 ? -1 : 1; }
 
-/// Carries an orthonormal frame once round the cycle, and hands `use` each step's R.
+/// Carries an orthonormal frame once round the cycle, and hands `use` each step's R. On matrices
+/// this small, Givens rotations are many times faster than Eigen's Householder QR.
 template <class Use> void circulate(const JacobianChain& chain, MatrixXd& frame, Use use) {
-    MatrixXd image(frame.rows(), frame.cols());
-    Eigen::HouseholderQR<MatrixXd> qr(frame.rows(), frame.cols());
+    const int d = chain.dimension;
+    MatrixXd r(d, d);
     for (Index step = 0; step < chain.length; ++step) {
-        chain.apply(step, frame, image);
-        frame = qr.compute(image).householderQ();
-        image = qr.matrixQR().triangularView<Eigen::Upper>();
-        use(image);
+        chain.apply(step, frame, r);
+        frame.setIdentity();
+        for (int j = 0; j < d; ++j) {
+            for (int i = j + 1; i < d; ++i) {
+                Eigen::JacobiRotation<double> rotation;
+                rotation.makeGivens(r(j, j), r(i, j));
+                r.applyOnTheLeft(j, i, rotation.adjoint());
+                frame.applyOnTheRight(j, i, rotation);
+                r(i, j) = 0;
+            }
+        }
+        use(r);
     }
 }
 
@@ -135,7 +144,7 @@ void Monodromy::solve_planar(const JacobianChain& chain) {
 /// Orthogonal iteration round the cycle splits the multipliers into groups of like size. The
 /// product of each group's blocks of R then holds them accurately.
 void Monodromy::solve_graded(const JacobianChain& chain) {
-    constexpr int passes = 6;
+    constexpr int passes = 4;
     const int d = chain.dimension;
     MatrixXd frame = MatrixXd::NullaryExpr(d, d, [&](Index i, Index j) {
         return seed_entry(static_cast<int>(i), static_cast<int>(j), d);
@@ -162,7 +171,11 @@ void Monodromy::solve_graded(const JacobianChain& chain) {
     }
     circulate(chain, start, [&](const MatrixXd& r) {
         for (auto& [first, size, product, shift] : groups) {
-            product = r.block(first, first, size, size) * product;
+            if (size == 1) {
+                product(0, 0) *= r(first, first);
+            } else {
+                product = r.block(first, first, size, size) * product;
+            }
             keep_in_range(product, shift);
         }
     });

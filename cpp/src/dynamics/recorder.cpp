@@ -3,7 +3,7 @@
 namespace iterata::dynamics {
 namespace {
 
-constexpr Index tape_cells = 4096; // so that the tape stays in the first-level cache
+constexpr Index tape_cells = 32768; // the tape stays in cache, and rows are written in long runs
 
 } // namespace
 

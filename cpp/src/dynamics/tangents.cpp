@@ -50,8 +50,8 @@ Tangents::Tangents(Block& block, const TangentRows& rows)
     if (!rows.volumes) {
         pattern_ = block.job().map().engine().jacobian_pattern();
         jacobians_.emplace(frame_gears[0] * static_cast<int>(pattern_.size()), lanes_.width());
-        workspace_.emplace(exec::frame_workspace_rows(rows.dimension, rows.count),
-                           std::min(lanes_.width(), 8));
+        workspace_.emplace(exec::frame_workspace_rows(rows.dimension, rows.count, lanes_.width()),
+                           8);
     }
 }
 
@@ -141,7 +141,7 @@ void Tangents::restart() {
     }
     lanes_.fill(rows_.alive, rows_.count, 1);
     if (!rows_.volumes) {
-        factorise(0);
+        factorise(0, block_->live());
     }
     measure(0);
     for (const int sum : {rows_.totals, rows_.smoothed, rows_.batches, rows_.squares}) {
@@ -194,7 +194,7 @@ void Tangents::advance_chunk(const Kernel& kernel, Index steps) {
                 .copy_from(lanes_, changing_);
             block_->restore(changing_);
         }
-        attempt(kernel, steps, gear);
+        attempt(kernel, steps, gear, trying);
         const LaneMask troubled = trying & exec::simd().outside(lanes_[rows_.trouble], 1,
                                                                 lanes_.width(), exec::safe_shift);
         if (std::exchange(first, false)) {
@@ -211,7 +211,7 @@ void Tangents::advance_chunk(const Kernel& kernel, Index steps) {
     }
 }
 
-void Tangents::attempt(const Kernel& kernel, Index steps, int gear) {
+void Tangents::attempt(const Kernel& kernel, Index steps, int gear, LaneMask wanted) {
     lanes_.fill(rows_.trouble, 1, 0);
     const Index length = gears_[gear];
     if (rows_.volumes) {
@@ -221,16 +221,16 @@ void Tangents::attempt(const Kernel& kernel, Index steps, int gear) {
     for (Index done = 0; done < steps; done += length) {
         const Index now = std::min(length, steps - done);
         block_->run(kernel, {.steps = now, .record = (*jacobians_)[0]});
-        factorise(static_cast<int>(now));
+        factorise(static_cast<int>(now), wanted);
     }
 }
 
-void Tangents::factorise(int steps) {
+void Tangents::factorise(int steps, LaneMask wanted) {
     exec::simd().advance_frames({
         .dimension = rows_.dimension,
         .count = rows_.count,
         .width = lanes_.width(),
-        .lanes = block_->count(),
+        .lanes = wanted,
         .steps = steps,
         .pattern = pattern_.data(),
         .entries = static_cast<int>(pattern_.size()),
@@ -274,7 +274,7 @@ void Tangents::rebalance_frames() {
         return;
     }
     block_->checkpoint(changing_);
-    factorise(0);
+    factorise(0, block_->live());
     const Lanes& before = block_->saved();
     lanes_.copy_from(before, changing_, exec::first_lanes(block_->count()) & ~changed);
     for_each_lane(changed, [&](int lane) {

@@ -45,8 +45,8 @@ class Tangents {
     void rebalance_frames();
     void shift_up();
     void advance_chunk(const Kernel& kernel, Index steps);
-    void attempt(const Kernel& kernel, Index steps, int gear);
-    void factorise(int steps);
+    void attempt(const Kernel& kernel, Index steps, int gear, LaneMask wanted);
+    void factorise(int steps, LaneMask wanted);
     void note_annihilated(LaneMask lanes);
 
     Block* block_;

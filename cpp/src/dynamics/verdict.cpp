@@ -6,6 +6,7 @@
 namespace iterata::dynamics {
 namespace {
 
+constexpr double loose_tolerance = 1e-4;  // of a whole round that ends near a cycle
 constexpr double exact_tolerance = 1e-10; // of a return that holds over a whole round
 constexpr double negligible = 1e-9;       // of a variable's greatest size
 constexpr double marked_change = 1.5;     // of a range from one round to the next
@@ -41,7 +42,11 @@ Next Judge::judge(int lane, const Round& round) {
         return Next::StartAgainKicked;
     }
     const Vote now = found == Return::None ? vote(returned && lag <= max_period_) : Vote::None;
-    const auto regime = conclude(now, static_cast<Vote>(at(rows_->last_vote)));
+    auto regime = conclude(now, static_cast<Vote>(at(rows_->last_vote)));
+    if (regime && now >= Vote::AtLeastChaotic && !is_sensitive()) {
+        regime.reset();
+        found = Return::Stuck;
+    }
     if (!regime && !round.last && found != Return::Stuck) {
         remember(now);
         return Next::GoOn;
@@ -59,6 +64,8 @@ void Judge::read_lane() {
         block_->lanes[rows_->tangents.sizes + i][lane_] = std::max(greatest(i), size(i));
         scales_[i] = scale_of(size(i), greatest(i));
     }
+    cycle_.set_parameters(block_->lanes, lane_);
+    cycle_.set_scales(scales_);
 }
 
 Judge::Return Judge::examine_return(Index lag) {
@@ -66,37 +73,74 @@ Judge::Return Judge::examine_return(Index lag) {
         return Return::None;
     }
     block_->worker().tick(10.0 * static_cast<double>(lag) * d_ * d_);
-    cycle_.set_parameters(block_->lanes, lane_);
-    cycle_.set_scales(scales_);
     cycle_.trace(state_, lag);
-    if (!(cycle_.residual() <= 10 * return_tolerance)) { // it only passed by
-        return Return::None;
+    if (!(cycle_.residual() <= 10 * return_tolerance) || !round_follows_cycle(loose_tolerance)) {
+        return Return::None; // it only passed by
     }
     const bool holds = round_follows_cycle(exact_tolerance);
-    const double rounds_a_lap = static_cast<double>(lag) / static_cast<double>(round_.length);
-    const bool exact_rates = cycle_.has_multipliers(lag);
-    const double growth = exact_rates
-                              ? cycle_.log_multipliers(1)[0]
-                              : std::max(0.0, exponents_[0].value * static_cast<double>(lag) -
-                                                  clear_growth * rounds_a_lap);
+    // A spiral into a short cycle returns best after many turns. The short one is cheaper to test.
+    if (const Index shorter = holds ? lag : cycle_.least_period(3 * loose_tolerance);
+        shorter < lag) {
+        cycle_.trace(state_, shorter);
+        if (polishes_to_sink()) {
+            return is_on_cycle() ? Return::Cycle : Return::None;
+        }
+        cycle_.trace(state_, lag);
+    }
+
+    const double laps = static_cast<double>(round_.length) / static_cast<double>(lag);
+    const double growth =
+        cycle_.has_multipliers(lag)
+            ? cycle_.log_multipliers(1)[0]
+            : std::max(0.0, exponents_[0].value * static_cast<double>(lag) - clear_growth / laps);
     if (growth > neutral_log_multiplier) {
-        if (!holds) {
+        if (!holds ||
+            cycle_.residual() > 10 * polished_residual) { // perhaps very thin bands of chaos
             return Return::None;
         }
-        const bool would_have_left = growth > 2 * clear_growth * rounds_a_lap;
+        const bool would_have_left = growth * laps > 2 * clear_growth;
         return would_have_left && !is_leaving_cycle() ? Return::Stuck : Return::Lingering;
     }
-    if (growth < -neutral_log_multiplier && cycle_.residual() > polished_residual) {
-        if (cycle_.polish() && cycle_.log_multipliers(1)[0] < 0 &&
-            cycle_.distance(cycle_.point(0), state_) <= return_tolerance &&
-            round_follows_cycle(100 * return_tolerance)) {
+    if (growth < -neutral_log_multiplier) {
+        if (cycle_.residual() <= polished_residual || (polishes_to_sink() && is_on_cycle())) {
             return Return::Cycle;
         }
         cycle_.trace(state_, lag); // Newton's method can fail at a border
-    } else if (growth < -neutral_log_multiplier) {
-        return round_follows_cycle(100 * return_tolerance) ? Return::Cycle : Return::None;
     }
     return holds ? Return::Cycle : Return::None;
+}
+
+bool Judge::polishes_to_sink() {
+    return cycle_.has_multipliers(cycle_.period()) && cycle_.polish() &&
+           cycle_.log_multipliers(1)[0] < -neutral_log_multiplier;
+}
+
+bool Judge::is_on_cycle() const {
+    return cycle_.distance(cycle_.point(0), state_) <= return_tolerance &&
+           round_follows_cycle(loose_tolerance);
+}
+
+/// Whether a positive exponent belongs to the orbit itself. It need not, if the orbit is held in an
+/// unstable subspace: where a species is absent, or two variables are equal. Scaling the whole
+/// state keeps it there, so two orbits that differ by that must still part.
+bool Judge::is_sensitive() {
+    constexpr double nudge = 0x1p-47;
+    bool confined = false;
+    for (int i = 0; i < d_; ++i) {
+        confined =
+            confined || range(i) == 0 || (i > 0 && std::abs(state_[i]) == std::abs(state_[0]));
+    }
+    const Index steps =
+        std::min(round_.length, 64 + static_cast<Index>(2 * clear_growth / exponents_[0].value));
+    if (!confined || !cycle_.can_trace(steps)) {
+        return true;
+    }
+    std::vector<double> nudged(d_);
+    std::ranges::transform(state_, nudged.begin(), [](double x) { return x * (1 - nudge); });
+    cycle_.trace(nudged, steps);
+    std::ranges::copy(cycle_.point(steps), nudged.begin());
+    cycle_.trace(state_, steps);
+    return !(cycle_.distance(cycle_.point(steps), nudged) < 1024 * nudge);
 }
 
 /// The first lag at which every variable is back to within rounding of its own value, or 0.
@@ -191,8 +235,12 @@ Judge::Vote Judge::vote(bool returned) const {
         return only_one ? Vote::Chaotic : Vote::AtLeastChaotic;
     }
     // On a torus nearby orbits part no faster than linearly, and returns keep getting closer.
+    // That shear takes a second zero exponent, or a border.
     const double smoothed = first.smoothed * steps;
-    if (round_.length >= long_round && smoothed > -0.05 && smoothed < 3 &&
+    const bool may_shear = !block_->job().model().borders.empty() ||
+                           block_->job().model().opaque() ||
+                           (exponents_.size() > 1 && exponents_[1].value * steps > -clear_growth);
+    if (round_.length >= long_round && smoothed > -0.05 && smoothed < (may_shear ? 3 : 0.2) &&
         std::abs(first.value * steps) < clear_growth && ranges_within(1.02) &&
         at(rows_->closest) < at(rows_->closest_early) / 2) {
         return Vote::Quasiperiodic;
@@ -258,15 +306,19 @@ void Judge::record_departure(int lane) {
     }
 }
 
-/// Tiny against its own past, and either at zero or still falling. A small steady value is neither.
+/// Tiny against its own past, and either still falling or frozen at the level of rounding, where
+/// 1 - exp(-x) leaves it. A small steady value is neither.
 bool Judge::has_died(int i, double size_now, double size_before) const {
     return !cycle_.is_angle(i) && size_now <= negligible * greatest(i) &&
-           (size_now < 1e-300 || marked_change * size_now < size_before);
+           (size_now <= 1e-13 * greatest(i) || marked_change * size_now < size_before);
 }
 
 void Judge::record_cycle() {
     const Index point = record(Regime::Periodic);
     const Index period = cycle_.least_period(1e-8);
+    if (period < cycle_.period()) {
+        cycle_.trace(cycle_.point(0), period);
+    }
     chart_->period(point) = period <= max_period_ ? static_cast<std::int32_t>(period) : 0;
     const auto count = static_cast<int>(chart_->exponents.cols());
     const auto logs = cycle_.has_multipliers(cycle_.period()) ? cycle_.log_multipliers(count)

@@ -44,7 +44,10 @@ class Judge {
 
     void read_lane();
     Return examine_return(Index lag);
-    [[nodiscard]] Index exact_return();
+    bool polishes_to_sink();
+    [[nodiscard]] bool is_on_cycle() const;
+    bool is_sensitive();
+    Index exact_return();
     [[nodiscard]] bool round_follows_cycle(double tolerance) const;
     [[nodiscard]] bool is_leaving_cycle() const;
 

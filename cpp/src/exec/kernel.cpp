@@ -32,10 +32,10 @@ Kernel::Kernel(Loop loop, int width, const expr::Model& model) : width_(width), 
         static_cast<double>(program_.size()) * vectors_in_flight(program_, width);
     compile_cost_ = instructions > most_compiled_instructions
                         ? std::numeric_limits<double>::infinity()
-                        : 15e6 + 5e4 * instructions;
+                        : 1.5e6 + 4e4 * instructions;
 }
 
-CompiledKernel Kernel::consider_compiling(double steps, int lanes,
+CompiledKernel Kernel::consider_compiling(double steps, int lanes, bool taken,
                                           const Execution& execution) const {
     if (execution.backend == Backend::Interpreter || model_->opaque()) {
         return nullptr;
@@ -52,9 +52,10 @@ CompiledKernel Kernel::consider_compiling(double steps, int lanes,
     } else {
         const double per_instruction = 0.6 + 0.3 * lanes / simd().size;
         const double lost = steps * static_cast<double>(program_.step.size()) * per_instruction;
+        const double in_all = time_lost_.fetch_add(taken ? lost : 0) + lost;
         // While one thread compiles, the others go on interpreting.
-        if (!execution.compiler || time_lost_.fetch_add(lost) + lost < compile_cost_ ||
-            !lock.try_lock()) {
+        if (!execution.compiler ||
+            in_all < compile_cost_ + 1e9 * execution.compiler_start_seconds || !lock.try_lock()) {
             return nullptr;
         }
     }
@@ -67,16 +68,17 @@ CompiledKernel Kernel::consider_compiling(double steps, int lanes,
 }
 
 void Kernel::expect(double steps, int lanes, const Execution& execution) const {
-    if (steps > 0 && consider_compiling(steps, lanes, execution) == nullptr) {
-        time_lost_ = time_lost_ / 2; // the same steps are counted again as they run
+    if (steps > 0) {
+        consider_compiling(steps, lanes, false, execution);
     }
 }
 
 void Kernel::run(Lanes& lanes, const Run& run, const Execution& execution) const {
     if (const auto compiled =
-            consider_compiling(static_cast<double>(run.steps), run.lanes, execution)) {
+            consider_compiling(static_cast<double>(run.steps), run.lanes, true, execution)) {
         compiled(lanes[0], run.lanes, run.steps, run.block, run.record,
-                 width_ == 1 ? simd().single_math : simd().lane_math);
+                 width_ == 1 ? static_cast<const void*>(simd().single_math)
+                             : static_cast<const void*>(simd().lane_math));
         return;
     }
     lanes.reserve_scratch(program_.scratch);

@@ -36,7 +36,8 @@ class Kernel {
     [[nodiscard]] double cost() const { return cost_; }
 
   private:
-    CompiledKernel consider_compiling(double steps, int lanes, const Execution& execution) const;
+    CompiledKernel consider_compiling(double steps, int lanes, bool taken,
+                                      const Execution& execution) const;
 
     Program program_;
     int width_;

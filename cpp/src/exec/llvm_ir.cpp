@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
+
 #include <iomanip>
 #include <map>
 #include <sstream>
@@ -233,23 +233,38 @@ class Emitter {
     }
 
     void call_math(const Instruction& instruction) {
-        const std::int64_t lanes = std::int64_t{size_} * vectors_;
-        store_at("%buffer", 0, read(instruction.a));
-        if (expr::arity(instruction.op) == 2) {
-            store_at("%buffer", lanes, read(instruction.b));
-        }
+        const Row& a = read(instruction.a);
+        const Row& b = expr::arity(instruction.op) == 2 ? read(instruction.b) : a;
         const string entry = define("getelementptr ptr, ptr %math, i64 ",
                                     to_string(static_cast<int>(instruction.op)));
         const string function = define("load ptr, ptr ", entry);
+        const auto [first, second] =
+            size_ == 1 ? call_single(function, a, b) : call_lanes(function, a, b);
+        rows_[instruction.out] = first;
+        if (instruction.op == Op::Sin) {
+            rows_[instruction.c] = second;
+        }
+    }
+
+    std::pair<Row, Row> call_single(const string& function, const Row& a, const Row& b) {
+        const string pair = define("call {double, double} ", function, "(double ", a[0].number,
+                                   ", double ", b[0].number, ")");
+        return {{{define("extractvalue {double, double} ", pair, ", 0")}},
+                {{define("extractvalue {double, double} ", pair, ", 1")}}};
+    }
+
+    std::pair<Row, Row> call_lanes(const string& function, const Row& a, const Row& b) {
+        const std::int64_t lanes = std::int64_t{size_} * vectors_;
+        store_at("%buffer", 0, a);
+        if (&b != &a) {
+            store_at("%buffer", lanes, b);
+        }
         string arguments;
-        for (int part = 0; part < 4; ++part) {
+        for (const int part : {0, &b == &a ? 0 : 1, 2, 3}) {
             arguments += join("ptr ", address("%buffer", part * lanes), ", ");
         }
         body_ += join("call void ", function, "(", arguments, "i64 ", to_string(lanes), ")\n");
-        rows_[instruction.out] = load("%buffer", 2 * lanes);
-        if (instruction.op == Op::Sin) {
-            rows_[instruction.c] = load("%buffer", 3 * lanes);
-        }
+        return {load("%buffer", 2 * lanes), load("%buffer", 3 * lanes)};
     }
 
     string binary(const char* name, const string& type, const string& a, const string& b) {
@@ -329,20 +344,16 @@ int vectors_in_flight(const Program& program, int width) {
     if (width == 1) {
         return 1;
     }
-    if (const char* v = std::getenv("VECS"))
-        return std::min(atoi(v), width / simd().size);
-    // Enough independent work to hide the latency of one step, and no more than that: it would
-    // spill.
+
+    // Enough independent work to hide the latency of a step, but no more than the registers hold.
+    // A call spills them all anyway, and is cheaper over more lanes.
     const bool calls = std::ranges::any_of(program.step, expr::is_math, &Instruction::op);
-    const std::size_t length = program.step.size();
-    int vectors = 1;
-    if (length <= 8 || (calls && length <= 100)) {
-        vectors = 8;
-    } else if (length <= 60) {
-        vectors = 4;
-    } else if (length <= 200) {
-        vectors = 2;
-    }
+    const auto carried = std::ranges::count_if(program.step, [](const Instruction& instruction) {
+        return instruction.out >= 0 && instruction.op != Op::Record;
+    });
+    int vectors = carried <= 6 || calls ? 4 : 2;
+    vectors = carried <= 3 ? 8 : vectors;
+    vectors = program.step.size() > 400 ? 1 : vectors;
     return std::min(vectors, width / simd().size);
 }
 

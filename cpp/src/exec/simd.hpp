@@ -9,9 +9,16 @@
 
 namespace iterata::exec {
 
-/// `out = f(a, b)` on `count` lanes, a whole number of vectors or 1. Sin also fills `cosine`.
+/// `out = f(a, b)` on `count` lanes, a whole number of vectors. Sin also fills `cosine`.
 using MathFunction = void (*)(const double* a, const double* b, double* out, double* cosine,
                               std::int64_t count);
+
+/// The same for one lane, in registers. The second value is the cosine, for Sin.
+struct MathPair {
+    double first;
+    double second;
+};
+using SingleMathFunction = MathPair (*)(double a, double b);
 
 struct Code {
     const Instruction* begin;
@@ -46,7 +53,7 @@ struct FrameBlock {
     int dimension;
     int count; // of vectors
     int width;
-    int lanes;
+    std::uint64_t lanes; // a bit for each that is wanted; the others may be left as they are
     int steps;
     const MatrixPlace* pattern; // of the Jacobian's nonzero entries, sorted by row
     int entries;
@@ -57,19 +64,22 @@ struct FrameBlock {
     double* shifts;          // [vector]: gains the powers of two divided out
     double* norms;           // [vector]: the squared length left
     double* trouble;         // rises above `safe_shift` where the block was too long
-    double* workspace;       // frame_workspace_rows() rows of 8 lanes, or of 1 if the width is 1
+    double* workspace;       // frame_workspace_rows() rows of 8 lanes
     void (*tick)(void* context, double cost);
     void* context;
 };
 
 inline constexpr double safe_shift = 400;
-constexpr int frame_workspace_rows(int dimension, int count) { return 2 * (dimension + 1) * count; }
+constexpr int frame_workspace_rows(int dimension, int count, int width) {
+    const int batches = width == 1 ? (count + 7) / 8 : count;
+    return (2 * dimension + 1) * batches + dimension;
+}
 
 struct Simd {
     const char* name;
-    int size;                        // lanes in one vector
-    const MathFunction* lane_math;   // by Op
-    const MathFunction* single_math; // by Op, for one lane; the same bits
+    int size;                              // lanes in one vector
+    const MathFunction* lane_math;         // by Op
+    const SingleMathFunction* single_math; // by Op, for one lane; the same bits
     void (*interpret)(const Interpretation&);
     void (*advance_frames)(const FrameBlock&);
     /// The lanes in which any of the rows is NaN or above `limit` in size.

@@ -1,6 +1,7 @@
 #include "expr/derivative.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numbers>
 #include <stdexcept>
@@ -92,7 +93,10 @@ Expr chain_rule(Expr y, const std::array<Expr, 3>& change) {
     case Op::Negate: return negative(da);
     case Op::Multiply:
         return a.id == b.id ? times(times(y.number(2), a), da) : plus(times(b, da), times(a, db));
-    case Op::Divide: return times(1 / b, minus(da, times(y, db)));
+    case Op::Divide: { // a constant numerator saves a second division
+        const bool constant = a.constant() && std::isnormal(*a.constant());
+        return times(constant ? times(1 / a, y) : 1 / b, minus(da, times(y, db)));
+    }
     case Op::Min: return choose(b < a, db, da);
     case Op::Max: return choose(a < b, db, da);
     case Op::Select: return choose(a, db, dc);

@@ -9,7 +9,7 @@ import numpy as np
 
 from iterata import _core
 from iterata.arguments import show, whole
-from iterata.compiler import compile_kernel
+from iterata.compiler import compile_kernel, start_seconds
 from iterata.dynamics.grid import Grid
 from iterata.map import Map, core_of
 from iterata.progress import Bar
@@ -67,6 +67,7 @@ class Job:
             0 if threads is None else whole("threads", threads, 1, 4096),
             _BACKENDS.index(backend),
             compile_kernel,
+            start_seconds(),
             report,
         )
         arrays = None

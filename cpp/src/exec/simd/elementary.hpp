@@ -55,7 +55,8 @@ XSIMD_INLINE Wave sincos(const Batch& x) {
             xsimd::select(unswapped, cosine, sine) ^ from_bits(((quadrant + one) >> 1) << 63)};
 }
 
-/// e^r 2^n for |r| <= ln(2)/2, with n as `n + rounder`.
+/// e^r 2^n, or that less one, for |r| <= ln(2)/2, with n as `n + rounder`.
+template <bool less_one = false>
 XSIMD_INLINE Batch scaled_exp(const Batch& r, const Batch& shifted) {
     const Batch r2 = r * r;
     const Batch r4 = r2 * r2;
@@ -66,18 +67,47 @@ XSIMD_INLINE Batch scaled_exp(const Batch& r, const Batch& shifted) {
     const Batch high = line(r, 2.7620201591031547e-07, 2.5100472505694996e-08);
     const Batch excess = fma(fma(fma(high, r4, middle), r4, low), r2, r);
     const Batch scale = from_bits((bits_of(shifted) + std::uint64_t{1023}) << 52);
-    return fma(excess, scale, scale);
+    return fma(excess, scale, less_one ? scale - 1 : scale);
 }
 
 /// xsimd's divides, which halves the speed of one long orbit.
-XSIMD_INLINE Batch exp(const Batch& x) {
+template <bool less_one> XSIMD_INLINE Batch exp(const Batch& x) {
     const Batch shifted = line(x, rounder, std::numbers::log2e);
     const Batch n = shifted - rounder;
-    return scaled_exp(fnma(n, Batch(ln2_low), fnma(n, Batch(ln2_high), x)), shifted);
+    return scaled_exp<less_one>(fnma(n, Batch(ln2_low), fnma(n, Batch(ln2_high), x)), shifted);
 }
 
-/// xsimd's is exp(y log x), which loses |y log x| ulp and gives 2^3 < 8. Here log x has two words.
-XSIMD_INLINE Batch pow(const Batch& x, const Batch& y) {
+/// xsimd's divides three times, and this once.
+XSIMD_INLINE Batch atan(const Batch& x) {
+    // Turns the angle back by 0, 1 or 2 eighths of a circle.
+    const Batch size = xsimd::abs(x);
+    const Mask low = size <= std::numbers::sqrt2 - 1;
+    const Mask high = size > std::numbers::sqrt2 + 1;
+    const Batch t = xsimd::select(low, size, xsimd::select(high, Batch(-1), size - 1)) /
+                    xsimd::select(low, Batch(1), xsimd::select(high, size, size + 1));
+    const Batch eighths = xsimd::select(low, Batch(0), xsimd::select(high, Batch(2), Batch(1)));
+    const Batch z = t * t;
+    const Batch z2 = z * z;
+    const Batch z4 = z2 * z2;
+    const Batch first = fma(line(z, -0.14285714285659326, 0.11111111105106705), z2,
+                            line(z, -0.3333333333333333, 0.199999999999998));
+    const Batch second = fma(line(z, -0.06666423628069258, 0.058789145444006215), z2,
+                             line(z, -0.09090908751076636, 0.0769229630497447));
+    const Batch third = fma(line(z, -0.034558092551413795, 0.01627194475162406), z2,
+                            line(z, -0.052303478730160745, 0.04551108126325172));
+    const Batch rest = fma(t * z, fma(fma(third, z4, second), z4, first),
+                           line(eighths, 0, 3.061616997868383e-17) + t);
+    return fma(eighths, Batch(std::numbers::pi / 4), rest) | xsimd::bitofsign(x);
+}
+
+/// log x = k ln 2 + high + low
+struct Logarithm {
+    Batch k;
+    Batch high;
+    Batch low;
+};
+
+XSIMD_INLINE Logarithm split_log(const Batch& x) {
     const Batch centred = x * std::numbers::sqrt2;
     const Batch k = exponent_of(centred);
     const Batch f = x * unscale_of(centred) - 1; // exact, with x = 2^k (1 + f)
@@ -93,10 +123,18 @@ XSIMD_INLINE Batch pow(const Batch& x, const Batch& y) {
                            z2 * z2,
                            fma(line(z, 0.28571428570795937, 0.2222222239345263), z2,
                                line(z, 0.6666666666666666, 0.4000000000000089)));
-    const Batch log_high = 2 * s;
-    const Batch log_low = fma(s * z, tail, 2 * fma(s_low, z, s_low));
+    return {k, 2 * s, fma(s * z, tail, 2 * fma(s_low, z, s_low))};
+}
 
-    // y log x = (y k) ln 2 + y log(1 + f), less a whole multiple n of ln 2
+XSIMD_INLINE Batch log(const Batch& x) {
+    const auto [k, high, low] = split_log(x);
+    return fma(k, Batch(ln2_high), high + fma(k, Batch(ln2_low), low));
+}
+
+/// xsimd's is exp(y log x), which loses |y log x| ulp and gives 2^3 < 8. Here log x has two words.
+XSIMD_INLINE Batch pow(const Batch& x, const Batch& y) {
+    const auto [k, log_high, log_low] = split_log(x);
+    // y log x, less a whole multiple n of ln 2
     const Batch twos = y * k;
     const Batch rest = y * log_high;
     const Batch rest_low = fma(y, log_low, fms(y, log_high, rest));

@@ -17,14 +17,24 @@ std::uint64_t outside(const double* rows, int count, int width, double limit) {
         return inside ? 0 : 1;
     }
     std::uint64_t lanes = 0;
-    for (int lane = 0; lane < width; lane += batch_size) {
-        Mask inside(true);
-        for (std::int64_t row = 0; row < count; ++row) {
-            inside = inside && xsimd::abs(load<Batch>(rows + row * width + lane)) <= limit;
+    for (std::int64_t row = 0; row < count; ++row) {
+        for (int lane = 0; lane < width; lane += batch_size) {
+            const Mask inside = xsimd::abs(load<Batch>(rows + row * width + lane)) <= limit;
+            lanes |= (~inside).mask() << static_cast<unsigned>(lane);
         }
-        lanes |= (~inside).mask() << static_cast<unsigned>(lane);
     }
     return lanes;
+}
+
+template <unsigned half> struct Interleaved {
+    static constexpr unsigned get(unsigned index, unsigned size) {
+        return (index / 2) + (half * size / 2) + (index % 2 * size);
+    }
+};
+
+/// On AVX-512 this is one instruction, where xsimd's zip_lo and zip_hi take several.
+template <unsigned half> XSIMD_INLINE Batch interleave(const Batch& a, const Batch& b) {
+    return xsimd::shuffle(a, b, xsimd::make_batch_constant<std::uint64_t, Interleaved<half>>());
 }
 
 /// Transposes a square of vectors: each pass interleaves the first half of them with the second.
@@ -32,8 +42,8 @@ XSIMD_INLINE void transpose_square(Batch (&square)[batch_size]) {
     for (int pass = 1; pass < batch_size; pass *= 2) {
         Batch zipped[batch_size];
         for (int i = 0; i < batch_size; i += 2) {
-            zipped[i] = xsimd::zip_lo(square[i / 2], square[(i + batch_size) / 2]);
-            zipped[i + 1] = xsimd::zip_hi(square[i / 2], square[(i + batch_size) / 2]);
+            zipped[i] = interleave<0>(square[i / 2], square[(i + batch_size) / 2]);
+            zipped[i + 1] = interleave<1>(square[i / 2], square[(i + batch_size) / 2]);
         }
         for (int i = 0; i < batch_size; ++i) {
             square[i] = zipped[i];

@@ -79,9 +79,19 @@ template <class T> class Interpreter {
         case Op::Record: out = job_.record + instruction.out * width(); [[fallthrough]];
         case Op::Copy: return each([](T x, T, T) { return x; });
         case Op::Call: return job_.call(job_.context, instruction.a, out);
-        default:
-            (single ? math.single : math.lanes)[static_cast<int>(instruction.op)](a, b, out, c,
-                                                                                  lanes());
+        default: return call_math(instruction.op, a, b, out, c);
+        }
+    }
+
+    void call_math(Op op, const double* a, const double* b, double* out, double* cosine) const {
+        if constexpr (single) {
+            const MathPair result = math.single[static_cast<int>(op)](*a, *b);
+            *out = result.first;
+            if (op == Op::Sin) {
+                *cosine = result.second;
+            }
+        } else {
+            math.lanes[static_cast<int>(op)](a, b, out, cosine, lanes());
         }
     }
 

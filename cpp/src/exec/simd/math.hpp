@@ -48,10 +48,11 @@ template <Op op> XSIMD_INLINE Mask is_usual(const Batch& a, const Batch& b) {
 
 // NOLINTBEGIN(cppcoreguidelines-macro-usage): an overloaded name cannot be a template argument
 #define ITERATA_PLAIN_FUNCTIONS(DO)                                                                \
-    DO(Expm1, expm1)                                                                               \
-    DO(Log, log) DO(Log1p, log1p) DO(Log2, log2) DO(Log10, log10) DO(Cbrt, cbrt) DO(Asin, asin)    \
-        DO(Acos, acos) DO(Atan, atan) DO(Sinh, sinh) DO(Cosh, cosh) DO(Tanh, tanh)                 \
-            DO(Asinh, asinh) DO(Acosh, acosh) DO(Atanh, atanh) DO(Erf, erf)
+                                                                                                   \
+    DO(Log1p, log1p)                                                                               \
+    DO(Log2, log2) DO(Log10, log10) DO(Cbrt, cbrt) DO(Asin, asin) DO(Acos, acos) DO(Sinh, sinh)    \
+        DO(Cosh, cosh) DO(Tanh, tanh) DO(Asinh, asinh) DO(Acosh, acosh) DO(Atanh, atanh)           \
+            DO(Erf, erf)
 #define ITERATA_IN_VECTORS(Name, name)                                                             \
     if constexpr (op == Op::Name) {                                                                \
         return xsimd::name(a);                                                                     \
@@ -62,8 +63,12 @@ template <Op op> XSIMD_INLINE Mask is_usual(const Batch& a, const Batch& b) {
 
 template <Op op> XSIMD_INLINE Batch in_vectors(const Batch& a, const Batch& b) {
     ITERATA_PLAIN_FUNCTIONS(ITERATA_IN_VECTORS)
-    if constexpr (op == Op::Exp) {
-        return elementary::exp(a);
+    if constexpr (op == Op::Exp || op == Op::Expm1) {
+        return elementary::exp<op == Op::Expm1>(a);
+    } else if constexpr (op == Op::Log) {
+        return elementary::log(a);
+    } else if constexpr (op == Op::Atan) {
+        return elementary::atan(a);
     } else if constexpr (op == Op::Pow) {
         return elementary::pow(a, b);
     } else if constexpr (op == Op::Mod) {
@@ -78,6 +83,9 @@ inline double alone(Op op, double a, double b) {
         ITERATA_PLAIN_FUNCTIONS(ITERATA_ALONE)
     case Op::Sin: return std::sin(a);
     case Op::Cos: return std::cos(a);
+    case Op::Atan: return std::atan(a);
+    case Op::Expm1: return std::expm1(a);
+    case Op::Log: return std::log(a);
     case Op::Exp: return std::exp(a);
     case Op::Pow: return std::pow(a, b);
     case Op::Atan2: return std::atan2(a, b);
@@ -143,29 +151,19 @@ void on_lanes(const double* a, const double* b, double* out, double* cosine, std
     }
 }
 
-template <Op op>
-void on_one(const double* a, const double* b, double* out, double* cosine, std::int64_t /*count*/) {
-    const double first = *a;
-    const double second = expr::arity(op) == 2 ? *b : first;
-    const Batch x(first);
-    const Batch y(second);
+template <Op op> MathPair on_one(double a, double b) {
+    const Batch x(a);
+    const Batch y(b);
     if (!xsimd::all(is_usual<op>(x, y))) [[unlikely]] {
-        *out = alone(op, first, second);
-        if constexpr (op == Op::Sin) {
-            *cosine = alone(Op::Cos, first, 0);
-        }
-        return;
+        return {alone(op, a, b), op == Op::Sin ? alone(Op::Cos, a, b) : 0};
     }
     const auto result = evaluate<op>(x, y);
-    *out = result.sine.first();
-    if constexpr (op == Op::Sin) {
-        *cosine = result.cosine.first();
-    }
+    return {result.sine.first(), result.cosine.first()};
 }
 
 struct MathTables {
     MathFunction lanes[expr::op_count];
-    MathFunction single[expr::op_count];
+    SingleMathFunction single[expr::op_count];
 };
 
 template <int code = static_cast<int>(Op::Mod)> consteval MathTables math_tables() {
