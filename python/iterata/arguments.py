@@ -56,9 +56,22 @@ def vector(name: str, values: object) -> Floats:
     return array.reshape(-1)
 
 
+def text(name: str, value: object) -> str:
+    """A string that can be UTF-8, which one read in the wrong encoding cannot."""
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, not {show(value)}")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise ValueError(f"{name} is not valid text: {show(value)}") from None
+    return value
+
+
 def by_name(name: str, values: object) -> Mapping[str, object]:
     if not isinstance(values, Mapping) or not all(isinstance(key, str) for key in values):
         raise TypeError(f"{name} must be a dict from names to values, not {show(values)}")
+    for key in values:
+        text(f"a name in {name}", key)
     return values
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import by_name, numbers_by_name, show, vector
+from iterata.arguments import by_name, numbers_by_name, show, text, vector
 from iterata.callback import Guarded, missing
 
 if TYPE_CHECKING:
@@ -52,13 +52,14 @@ class Map:
         name: str | None = None,
     ) -> None:
         if isinstance(definition, str):
-            core = _core.Map.declare(definition, []).with_name(name or "")
+            core = _core.Map.declare(text("the equations", definition), [])
+            core = core.with_name(_name_of(None, name))
         elif callable(definition) and not isinstance(definition, Map):
             from iterata.tracing import trace_function
 
             traced = trace_function(definition)
             core = _core.Map.declare(traced.equations, traced.parameters)
-            core = core.with_name(name or _name_of(definition))
+            core = core.with_name(_name_of(definition, name))
             core = core.with_params(numbers_by_name("params", traced.defaults))
         else:
             raise TypeError(f"a map is equation text or a function, not {show(definition)}")
@@ -74,15 +75,15 @@ class Map:
         *,
         name: str | None = None,
     ) -> Map:
-        """Traces `f(u, p)` on arrays, with `p` in the order of `params`. It may be a numba function.
+        """Traces `f(u, p)` on arrays, with `p` in the order of `params`.
 
-        The variables are `u0`, `u1`, ...
+        It may be a numba function. The variables are `u0`, `u1`, ...
         """
         from iterata.tracing import trace_vector
 
         variables, parameters = _vector_names(f, x0, params)
         core = _core.Map.declare(trace_vector(f, len(variables), parameters).equations, parameters)
-        return from_core(_started(_with_params(core.with_name(name or _name_of(f)), params), x0))
+        return from_core(_started(_with_params(core.with_name(_name_of(f, name)), params), x0))
 
     @classmethod
     def from_callback(
@@ -105,7 +106,7 @@ class Map:
         step = Guarded(f, "callback", (d,))
         slopes = None if jacobian is None else Guarded(jacobian, "jacobian", (d, d))
         core = _core.Map.from_callback(step, slopes, variables, parameters)
-        core = _started(_with_params(core.with_name(name or _name_of(f)), params), x0)
+        core = _started(_with_params(core.with_name(_name_of(f, name)), params), x0)
         inputs = np.array(core.inputs)
         for function in filter(None, (step, slopes)):
             function.require_repeatable(inputs[:d], inputs[d:])
@@ -202,9 +203,9 @@ class Map:
 
     def __repr__(self) -> str:
         lines = (self.equations or "an opaque callback").strip().splitlines()
-        text = "; ".join(line.strip() for line in lines[:8]) + ("; ..." if len(lines) > 8 else "")
+        shown = "; ".join(line.strip() for line in lines[:8]) + ("; ..." if len(lines) > 8 else "")
         name = f", name={self.name!r}" if self.name else ""
-        return f"Map({text!r}, params={self.params}, x0={show(self.x0)}{name})"
+        return f"Map({shown!r}, params={self.params}, x0={show(self.x0)}{name})"
 
 
 def core_of(map: Map) -> _core.Map:
@@ -224,7 +225,8 @@ def from_core(core: _core.Map, callbacks: Callbacks = None) -> Map:
 def _rebuild(description: Description, callbacks: Callbacks) -> Map:
     x0, params = description["x0"], description["params"]
     if description["equations"] is None:
-        core = _core.Map.from_callback(*(callbacks or (missing, None)), list(x0), list(params))
+        step, slopes = callbacks or (missing, None)
+        core = _core.Map.from_callback(step, slopes, list(x0), list(params))
     else:
         core = _core.Map.declare(description["equations"], list(params))
     given = [{k: v for k, v in values.items() if v is not None} for values in (params, x0)]
@@ -255,6 +257,8 @@ def _vector_names(
     return variables, [] if params is None else list(by_name("params", params))
 
 
-def _name_of(function: object) -> str:
+def _name_of(function: object, given: str | None) -> str:
+    if given is not None:
+        return text("name", given)
     name = str(getattr(function, "__name__", ""))
     return name if name.isidentifier() else ""

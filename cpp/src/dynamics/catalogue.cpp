@@ -23,7 +23,7 @@ std::vector<CatalogueEntry> classics() {
     return {
         {"logistic", "The logistic map, in its chaotic range.", "May (1976)",
          Regime::Chaotic, "x' = r*x*(1 - x)", {{"r", 3.9}}, {0.3}},
-        {"henon", "The Hénon map, on its strange attractor.", "Hénon (1976)",
+        {"henon", "The Hénon map, on its chaotic attractor.", "Hénon (1976)",
          Regime::Chaotic, "x' = 1 - a*x^2 + y\ny' = b*x", {{"a", 1.4}, {"b", 0.3}}, {0.1, 0.1}},
         {"ikeda", "Light in a ring cavity, on a chaotic attractor.",
          "Ikeda (1979); Hammel, Jones and Moloney (1985)", Regime::Chaotic,

@@ -46,7 +46,7 @@ Loop iteration(const expr::Model& model, bool kicked) {
     Expr total;
     for (int i = 0; i < rows.dimension; ++i) {
         const Expr next = loop.graph.at(model.next[i]);
-        loop.each_step(i, kicked ? next * (1 - 0x1p-48 * phase) : next);
+        loop.each_step(i, kicked ? next * (1 - 0x1p-48 * (phase + 0.125)) : next);
         total = i == 0 ? next : total + next;
     }
     if (kicked) {

@@ -35,8 +35,8 @@ class Rows {
 void append_rows(std::vector<int>& list, int first, int count);
 
 /// A loop that iterates the map, for an analysis to add to. Its first assignments are the state's.
-/// Kicks multiply the state by 1 - u 2^-48, u in [0, 1), which shakes an orbit off a repelling
-/// cycle that rounding has put it on.
+/// Kicks multiply the state by 1 - u 2^-48, u near 1 and irregular, which shakes an orbit off a
+/// repelling cycle that rounding has put it on.
 Loop iteration(const expr::Model& model, bool kicked);
 
 /// The state after the loop's step.

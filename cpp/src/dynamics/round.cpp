@@ -70,7 +70,9 @@ void run_round(Block& block, Tangents& tangents, const Kernel& kernel, const Rou
     tangents.restart();
     begin_round(lanes, rows);
     const Index batches = std::min(length, most_batches);
-    const Index stretch = length < long_round ? length : 64;
+    // Few points reach the longest rounds, and those are the ones that need the finest measurement.
+    const Index stretch =
+        length < long_round ? length : std::clamp<Index>((1 << 20) / length, 16, 64);
     Index done = 0;
     for (Index batch = 0; batch < batches && block.live() != 0; ++batch) {
         const Index batch_length = (length + batch) / batches;

@@ -240,9 +240,9 @@ Judge::Vote Judge::vote(bool returned) const {
     const bool may_shear = !block_->job().model().borders.empty() ||
                            block_->job().model().opaque() ||
                            (exponents_.size() > 1 && exponents_[1].value * steps > -clear_growth);
-    if (round_.length >= long_round && smoothed > -0.05 && smoothed < (may_shear ? 3 : 0.2) &&
-        std::abs(first.value * steps) < clear_growth && ranges_within(1.02) &&
-        at(rows_->closest) < at(rows_->closest_early) / 2) {
+    if (round_.length >= long_round && smoothed > (round_.length < 8 * long_round ? -0.05 : -0.2) &&
+        smoothed < (may_shear ? 3 : 0.2) && std::abs(first.value * steps) < clear_growth &&
+        ranges_within(1.02) && at(rows_->closest) < at(rows_->closest_early) / 2) {
         return Vote::Quasiperiodic;
     }
     const bool contracting = (first.value + clear_errors * first.error) * steps < -clear_growth;

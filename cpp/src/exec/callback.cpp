@@ -19,40 +19,48 @@ class Differences {
     }
 
     void jacobian(std::span<double> out) {
-        const std::size_t d = state_.size();
-        for (std::size_t j = 0; j < d; ++j) {
-            const double h = probe(j);
-            for (std::size_t i = 0; i < d; ++i) {
-                out[i * d + j] = slope((ahead_[i] - here_[i]) / h, (here_[i] - behind_[i]) / h);
-            }
+        for (std::size_t j = 0; j < state_.size(); ++j) {
+            column(j, out);
         }
     }
 
   private:
     static constexpr double relative_step = 0x1p-19;
 
-    /// Evaluates to each side of variable j and returns the step. That is in proportion to the
-    /// variable, whatever its units, and grows where its effect would be lost in rounding.
-    double probe(std::size_t j) {
-        const double centre = state_[j];
-        double h = relative_step * std::max(std::abs(centre), 1e-290);
-        const double widest = relative_step * std::max(std::abs(centre), size_of_others());
-        while (true) {
-            h = (centre + h) - centre;
-            state_[j] = centre + h;
-            callback_->step(state_, parameters_, ahead_);
-            if (h >= widest / 2 || resolved()) {
-                break;
+    /// The step is in proportion to the variable, whatever its units. For an output in which its
+    /// effect is lost in rounding, it grows until it is in proportion to the other variables.
+    void column(std::size_t j, std::span<double> out) {
+        const std::size_t d = state_.size();
+        const double widest = relative_step * size_of_others();
+        std::vector<bool> resolved(d);
+        double h = relative_step * std::max(std::abs(state_[j]), 1e-290);
+        for (bool first = true;; first = false) {
+            h = probe(j, h);
+            for (std::size_t i = 0; i < d; ++i) {
+                const double value = slope((ahead_[i] - here_[i]) / h, (here_[i] - behind_[i]) / h);
+                if (first || (!resolved[i] && std::isfinite(value))) {
+                    out[i * d + j] = value;
+                    resolved[i] = std::abs(value * h) > 0x1p-28 * std::abs(here_[i]);
+                }
+            }
+            if (h >= widest / 256 || std::ranges::find(resolved, false) == resolved.end()) {
+                return;
             }
             h = std::min(widest, std::max(h * 0x1p10, widest * 0x1p-60));
         }
-        // A step across zero could leave the domain of a population model.
-        const bool may_cross = h < std::abs(centre) || centre < 0;
+    }
+
+    /// Evaluates to each side of variable j, and returns the step as it was rounded.
+    double probe(std::size_t j, double h) {
+        const double centre = state_[j];
+        h = (centre + h) - centre;
+        state_[j] = centre + h;
+        callback_->step(state_, parameters_, ahead_);
         state_[j] = centre - h;
-        if (may_cross) {
-            callback_->step(state_, parameters_, behind_);
-        } else {
+        if (centre >= 0 && state_[j] < 0) { // it could leave the domain of a population model
             std::ranges::fill(behind_, std::numeric_limits<double>::quiet_NaN());
+        } else {
+            callback_->step(state_, parameters_, behind_);
         }
         state_[j] = centre;
         return h;
@@ -64,19 +72,6 @@ class Differences {
             size = std::max({size, std::abs(here_[i]), std::abs(state_[i])});
         }
         return size == 0 ? 0x1p-20 : size;
-    }
-
-    /// Whether every output moved by well more than its rounding error, or is zero.
-    [[nodiscard]] bool resolved() const {
-        bool moved = false;
-        for (std::size_t i = 0; i < here_.size(); ++i) {
-            const double change = std::abs(ahead_[i] - here_[i]);
-            if (change != 0 && change < 0x1p-27 * std::abs(here_[i])) {
-                return false;
-            }
-            moved = moved || change != 0;
-        }
-        return moved;
     }
 
     /// The central difference, unless one side crosses a jump or leaves the domain.

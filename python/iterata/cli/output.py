@@ -10,7 +10,6 @@ from iterata.cli.messages import note
 from iterata.dynamics.result import Result
 from iterata.storage import check_output, document, save
 from iterata.storage.files import PICTURES
-from iterata.storage.picture import figure_of
 
 R = TypeVar("R", bound=Result)
 
@@ -31,8 +30,10 @@ class Output:
     def rehearse(self, sample: Callable[[], Result]) -> None:
         """Draws a tiny result, so that a picture that cannot be drawn fails before the work."""
         if self._pictures:
+            from iterata.plot.figures import detached_figure
+
             with warnings.catch_warnings(action="ignore"):
-                figure_of(sample(), **self._drawing)
+                detached_figure(sample(), **self._drawing)
 
     def deliver(self, result: R, show: Callable[[R], None]) -> None:
         # The numbers go first, so that a picture that fails does not lose them.

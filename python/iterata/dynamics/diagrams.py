@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import floats, show, whole
+from iterata.arguments import floats, show, text, whole
 from iterata.dynamics.job import Job
 from iterata.dynamics.result import Followed, array
 
@@ -63,9 +63,7 @@ def bifurcation(
     See `orbit` for the other keywords.
     """
     job = Job(map, over, at, x0, transient, steps, carry)
-    variable = map.variables[0] if variable is None else variable
-    if not isinstance(variable, str) or not variable.strip():
-        raise TypeError(f"variable must be a name or an expression, not {show(variable)}")
+    variable = map.variables[0] if variable is None else text("variable", variable)
     bins = None if bins is None else whole("bins", bins, 1)
     if limits is not None and floats("limits", limits).shape != (2,):
         raise ValueError(f"limits must be (lowest, highest), not {show(limits)}")

@@ -113,9 +113,9 @@ def classify(
 ) -> Chart:
     """The regime at each point: periodic, quasiperiodic, chaotic, hyperchaotic or escaped.
 
-    Each point runs in rounds of doubling length until its regime is clear. One that is still unclear
-    after `steps` steps is UNDECIDED. `count` is the number of exponents to report; by default all,
-    up to 4. See `orbit` for the other keywords.
+    Each point runs in rounds of doubling length until its regime is clear. One that is still
+    unclear `steps` steps after the transient is UNDECIDED. `count` is the number of exponents to
+    report; by default all, up to 4. See `orbit` for the other keywords.
     """
     job = Job(map, over, at, x0, transient, steps, carry)
     max_period = whole("max_period", max_period, 1)

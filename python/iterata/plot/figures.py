@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
+from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.transforms import offset_copy
 
@@ -56,14 +58,30 @@ def assignments(map: Map, values: Mapping[str, float]) -> list[str]:
     ]
 
 
+def _pyplot_figure(**options: Any) -> Figure:
+    # Not at the top, since importing pyplot can change the backend.
+    from matplotlib import pyplot
+
+    return pyplot.figure(**options)
+
+
+_figure_maker: ContextVar[Callable[..., Figure]] = ContextVar("figure", default=_pyplot_figure)
+
+
+def detached_figure(result: Result, **options: Any) -> Figure:
+    """The plot on a figure that pyplot does not know of: it needs no display, and no closing."""
+    token = _figure_maker.set(Figure)
+    try:
+        return cast("Figure", result.plot(**options).figure)
+    finally:
+        _figure_maker.reset(token)
+
+
 def titled_axes(result: Result, ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
     """`ax`, or those of a new figure, under the map's name and the values that are held fixed."""
     if ax is None:
-        # Not at the top, since importing pyplot can change the backend.
-        from matplotlib import pyplot
-
         # The resolution is also that of dense point clouds inside a PDF.
-        ax = pyplot.figure(figsize=size, dpi=200, layout="constrained").add_subplot()
+        ax = _figure_maker.get()(figsize=size, dpi=200, layout="constrained").add_subplot()
     swept = result.grid.axes
     fixed = {name: value for name, value in result.map.params.items() if name not in swept}
     fixed |= {name: v.flat[0] for name, v in swept.items() if v.min() == v.max()}

@@ -8,7 +8,7 @@ from typing import Any
 
 from iterata.arguments import show
 from iterata.dynamics.result import Result
-from iterata.storage import document, netcdf, picture, table
+from iterata.storage import document, netcdf, table
 from iterata.storage.header import FormatError
 from iterata.storage.replacement import draft_for, replacing
 
@@ -31,7 +31,9 @@ def save(result: Result, path: str | PathLike[str], **options: Any) -> None:
         raise TypeError(f"{', '.join(options)}: only pictures take options, and {path} is not one")
     with replacing(path) as draft:
         if suffix in PICTURES:
-            picture.figure_of(result, **options).savefig(draft, format=suffix[1:], dpi="figure")
+            from iterata.plot.figures import detached_figure
+
+            detached_figure(result, **options).savefig(draft, format=suffix[1:], dpi="figure")
         elif suffix in _TEXTS:
             with draft.open("w", encoding="utf-8", newline="") as file:
                 file.writelines(_TEXTS[suffix](result))

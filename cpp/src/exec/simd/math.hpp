@@ -31,6 +31,8 @@ template <Op op> XSIMD_INLINE Mask is_usual(const Batch& a, const Batch& b) {
         return size < 1;
     } else if constexpr (op == Op::Acosh) {
         return within(a, 1, 1e100);
+    } else if constexpr (op == Op::Erf) {
+        return Mask(false); // xsimd's is up to 65 ulp off
     } else if constexpr (op == Op::Cbrt) {
         return moderate(a);
     } else if constexpr (op == Op::Atan2) {
@@ -50,9 +52,10 @@ template <Op op> XSIMD_INLINE Mask is_usual(const Batch& a, const Batch& b) {
 #define ITERATA_PLAIN_FUNCTIONS(DO)                                                                \
                                                                                                    \
     DO(Log1p, log1p)                                                                               \
-    DO(Log2, log2) DO(Log10, log10) DO(Cbrt, cbrt) DO(Asin, asin) DO(Acos, acos) DO(Sinh, sinh)    \
-        DO(Cosh, cosh) DO(Tanh, tanh) DO(Asinh, asinh) DO(Acosh, acosh) DO(Atanh, atanh)           \
-            DO(Erf, erf)
+    DO(Log2, log2)                                                                                 \
+    DO(Log10, log10) DO(Cbrt, cbrt) DO(Asin, asin) DO(Acos, acos) DO(Sinh, sinh) DO(Cosh, cosh)    \
+        DO(Tanh, tanh) DO(Asinh, asinh) DO(Acosh, acosh) DO(Atanh, atanh)
+
 #define ITERATA_IN_VECTORS(Name, name)                                                             \
     if constexpr (op == Op::Name) {                                                                \
         return xsimd::name(a);                                                                     \
@@ -76,6 +79,7 @@ template <Op op> XSIMD_INLINE Batch in_vectors(const Batch& a, const Batch& b) {
     } else if constexpr (op == Op::Atan2) {
         return xsimd::atan2(a, b);
     }
+    return a;
 }
 
 inline double alone(Op op, double a, double b) {
@@ -86,6 +90,7 @@ inline double alone(Op op, double a, double b) {
     case Op::Atan: return std::atan(a);
     case Op::Expm1: return std::expm1(a);
     case Op::Log: return std::log(a);
+    case Op::Erf: return std::erf(a);
     case Op::Exp: return std::exp(a);
     case Op::Pow: return std::pow(a, b);
     case Op::Atan2: return std::atan2(a, b);

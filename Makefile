@@ -1,0 +1,60 @@
+# Needs only Python 3.11 or later, a C++20 compiler and make. Each target has its own environment.
+PYTHON ?= python3
+DEV := .venv-dev/bin
+CPP_FILES := $(shell find cpp -name '*.cpp' -o -name '*.hpp')
+BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
+export PATH := $(CURDIR)/$(DEV):$(PATH)
+
+.PHONY: demo develop test lint format test-full bench clean
+
+demo: .venv/bin/pip
+	.venv/bin/pip install --quiet .
+	.venv/bin/iterata chart henon --over a=0:1.5:1000 --over b=-0.5:0.5:1000 -o henon.png
+	@echo "The chart is in henon.png"
+
+# An editable install whose build folder also holds the C++ tests.
+develop: .venv-dev/ready
+	$(DEV)/pip install --quiet --no-build-isolation --editable ".[dev]" \
+		--config-settings=build-dir=build/dev \
+		--config-settings=cmake.define.ITERATA_TESTS=ON \
+		--config-settings=cmake.define.ITERATA_WARNINGS=ON \
+		--config-settings=cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
+
+test: lint
+	build/dev/iterata_tests
+	$(DEV)/pytest --quiet
+
+lint: develop
+	$(DEV)/ruff check .
+	$(DEV)/ruff format --check .
+	$(DEV)/mypy
+	@$(DEV)/clang-format --dry-run --Werror $(CPP_FILES)
+	@printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | \
+		xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) $(DEV)/clang-tidy -p build/dev --quiet
+
+format: develop
+	$(DEV)/ruff format .
+	@$(DEV)/clang-format -i $(CPP_FILES)
+
+# Also needs the compiler's sanitizer libraries.
+test-full: test
+	for sanitizer in address,undefined thread; do \
+		$(DEV)/cmake -S . -B build/$$sanitizer -G Ninja -DITERATA_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+			-DCMAKE_PREFIX_PATH="$$($(DEV)/python -c 'import site; print(site.getsitepackages()[0])')" \
+			-DCMAKE_CXX_FLAGS="-fsanitize=$$sanitizer -fno-sanitize-recover=all" && \
+		$(DEV)/cmake --build build/$$sanitizer && build/$$sanitizer/iterata_tests || exit 1; \
+	done
+
+bench: .venv-bench/bin/pip
+	.venv-bench/bin/pip install --quiet . --requirement benchmarks/requirements.txt
+	.venv-bench/bin/pytest benchmarks --quiet --benchmark-quiet
+
+clean:
+	rm -rf build .venv .venv-dev .venv-bench
+
+.venv-dev/ready: pyproject.toml | .venv-dev/bin/pip
+	$(DEV)/python -c '$(BUILD_REQUIRES)' | $(DEV)/pip install --quiet cmake ninja --requirement /dev/stdin
+	touch $@
+
+%/bin/pip:
+	$(PYTHON) -m venv $*
