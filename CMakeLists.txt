@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(iterata VERSION 0.1.0 LANGUAGES CXX)
 
-option(ITERATA_PYTHON "Build the Python extension" ${SKBUILD})
+option(ITERATA_PYTHON "Build the Python extension" OFF)
 option(ITERATA_TESTS "Build the C++ tests" OFF)
 option(ITERATA_WARNINGS "Treat a wide set of warnings as errors" OFF)
 

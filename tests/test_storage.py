@@ -90,8 +90,8 @@ def test_special_floats_keep_their_bits(orbit, suffix, tmp_path):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Windings(Result):
-    turns: np.ndarray = array("variable")  # noqa: RUF009
-    weights: np.ndarray = array("window", on_grid=False)  # noqa: RUF009
+    turns: np.ndarray = array("variable")
+    weights: np.ndarray = array("window", on_grid=False)
 
 
 @pytest.mark.parametrize("suffix", WHOLE)

@@ -135,7 +135,10 @@ void Block::replay(LaneMask suspects, Index steps) {
         kernel = &job_->kernel(kicked_ ? "watched, kicked" : "watched",
                                [&] { return watched_iteration(job_->model(), kicked_); });
     }
-    Lanes& replayed = replayed_ ? *replayed_ : replayed_.emplace(rows.count(), lanes.width());
+    if (!replayed_) {
+        replayed_ = std::make_unique<Lanes>(rows.count(), lanes.width());
+    }
+    Lanes& replayed = *replayed_;
     std::copy(lanes[0], lanes[rows.phase + 1], replayed[0]);
     std::copy(saved_[0], saved_[rows.dimension], replayed[0]);
     std::copy(saved_[rows.phase], saved_[rows.phase + 1], replayed[rows.phase]);

@@ -3,7 +3,6 @@
 #include "dynamics/job.hpp"
 
 #include <array>
-#include <optional>
 
 namespace iterata::dynamics {
 
@@ -64,7 +63,7 @@ class Block {
     exec::Worker* worker_;
     Rows rows_;
     Lanes saved_;
-    std::optional<Lanes> replayed_;
+    std::unique_ptr<Lanes> replayed_;      // made at the first escape
     std::array<const Kernel*, 2> plain_{}; // without and with kicks
     std::array<const Kernel*, 2> watched_{};
     std::array<Index, exec::max_width> points_{};

@@ -1,6 +1,7 @@
 #include "dynamics/job.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace iterata::dynamics {
 namespace {
@@ -23,12 +24,12 @@ Job::Job(const Map& map, const Sweep& sweep, const Execution& execution)
     if (!sweep.over.empty() && !sweep.at.empty()) {
         throw std::invalid_argument("give either over, for a grid, or at, for scattered points");
     }
-    for (auto axis = sweep.over.rbegin(); axis != sweep.over.rend(); ++axis) {
-        add_axis(*axis, "over", points_);
-        if (std::ssize(axis->values) > max_points / points_) {
+    for (const Axis& axis : std::views::reverse(sweep.over)) {
+        add_axis(axis, "over", points_);
+        if (std::ssize(axis.values) > max_points / points_) {
             throw TooLarge("the grid is too large for memory: it has more than 1e15 points");
         }
-        points_ *= std::ssize(axis->values);
+        points_ *= std::ssize(axis.values);
     }
     for (const Axis& axis : sweep.at) {
         add_axis(axis, "at", 1);

@@ -49,9 +49,10 @@ Tangents::Tangents(Block& block, const TangentRows& rows)
       gears_(rows.volumes ? std::span<const int>(volume_gears) : frame_gears) {
     if (!rows.volumes) {
         pattern_ = block.job().map().engine().jacobian_pattern();
-        jacobians_.emplace(frame_gears[0] * static_cast<int>(pattern_.size()), lanes_.width());
-        workspace_.emplace(exec::frame_workspace_rows(rows.dimension, rows.count, lanes_.width()),
-                           8);
+        jacobians_ = std::make_unique<Lanes>(frame_gears[0] * static_cast<int>(pattern_.size()),
+                                             lanes_.width());
+        workspace_ = std::make_unique<Lanes>(
+            exec::frame_workspace_rows(rows.dimension, rows.count, lanes_.width()), 8);
     }
 }
 
@@ -190,8 +191,10 @@ void Tangents::advance_chunk(const Kernel& kernel, Index steps) {
             continue;
         }
         if (!first) {
-            (kept_ ? *kept_ : kept_.emplace(lanes_.rows(), lanes_.width()))
-                .copy_from(lanes_, changing_);
+            if (!kept_) {
+                kept_ = std::make_unique<Lanes>(lanes_.rows(), lanes_.width());
+            }
+            kept_->copy_from(lanes_, changing_);
             block_->restore(changing_);
         }
         attempt(kernel, steps, gear, trying);

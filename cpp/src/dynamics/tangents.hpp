@@ -57,10 +57,10 @@ class Tangents {
     std::array<LaneMask, most_gears> avoids_{}; // the lanes that skip each gear
     const Kernel* kernel_ = nullptr;            // the one that `changing_` is for
     std::vector<int> changing_;
-    std::optional<Lanes> kept_;
+    std::unique_ptr<Lanes> kept_;
     std::span<const exec::MatrixPlace> pattern_;
-    std::optional<Lanes> jacobians_;
-    std::optional<Lanes> workspace_;
+    std::unique_ptr<Lanes> jacobians_;
+    std::unique_ptr<Lanes> workspace_;
     Index chunks_ = 0;
     Index steps_ = 0;
     Index measured_ = 0;

@@ -4,6 +4,8 @@
 #include "dynamics/round.hpp"
 #include "iterata/classify.hpp"
 
+#include <optional>
+
 namespace iterata::dynamics {
 
 enum class Next : std::uint8_t { Done, GoOn, StartAgainKicked };

@@ -13,7 +13,8 @@ class Worker {
 
     /// Accounts for about `nanoseconds` of work. Throws if the job is to stop.
     void tick(double nanoseconds) {
-        if ((unreported_ += nanoseconds) > 200'000) {
+        unreported_ += nanoseconds;
+        if (unreported_ > 200'000) {
             report();
         }
     }

@@ -392,7 +392,7 @@ void Parser::fail(const Token& token, const std::string& message) const {
 
 Expr Parser::note(Expr value, const Token* first) {
     const std::string_view last = place_.token[-1].text;
-    const std::string_view text(first->text.data(), last.data() + last.size());
+    const std::string_view text(first->text.begin(), last.end());
     texts_.resize(graph_->size(), text);
     return value;
 }

@@ -48,21 +48,14 @@ template <Op op> XSIMD_INLINE Mask is_usual(const Batch& a, const Batch& b) {
     }
 }
 
-// NOLINTBEGIN(cppcoreguidelines-macro-usage): an overloaded name cannot be a template argument
-#define ITERATA_PLAIN_FUNCTIONS(DO)                                                                \
-                                                                                                   \
-    DO(Log1p, log1p)                                                                               \
-    DO(Log2, log2)                                                                                 \
-    DO(Log10, log10) DO(Cbrt, cbrt) DO(Asin, asin) DO(Acos, acos) DO(Sinh, sinh) DO(Cosh, cosh)    \
-        DO(Tanh, tanh) DO(Asinh, asinh) DO(Acosh, acosh) DO(Atanh, atanh)
-
-#define ITERATA_IN_VECTORS(Name, name)                                                             \
-    if constexpr (op == Op::Name) {                                                                \
-        return xsimd::name(a);                                                                     \
-    }
-#define ITERATA_ALONE(Name, name)                                                                  \
-    case Op::Name: return std::name(a);
-// NOLINTEND(cppcoreguidelines-macro-usage)
+// The functions that xsimd and the C library both have, under one name.
+// clang-format off
+#define ITERATA_PLAIN_FUNCTIONS(DO) \
+    DO(Log1p, log1p) DO(Log2, log2) DO(Log10, log10) DO(Cbrt, cbrt) DO(Asin, asin) DO(Acos, acos) \
+    DO(Sinh, sinh) DO(Cosh, cosh) DO(Tanh, tanh) DO(Asinh, asinh) DO(Acosh, acosh) DO(Atanh, atanh)
+#define ITERATA_IN_VECTORS(Name, name) if constexpr (op == Op::Name) { return xsimd::name(a); }
+#define ITERATA_ALONE(Name, name) case Op::Name: return std::name(a);
+// clang-format on
 
 template <Op op> XSIMD_INLINE Batch in_vectors(const Batch& a, const Batch& b) {
     ITERATA_PLAIN_FUNCTIONS(ITERATA_IN_VECTORS)
@@ -129,7 +122,7 @@ template <Op op>
         store(cosine, xsimd::select(usual, result.cosine, x));
     }
     // Lanes that have escaped are parked on NaN, and must cost nothing.
-    const Mask parked = op == Op::Pow ? x != x && y != 0 : x != x;
+    const Mask parked = op == Op::Pow ? xsimd::isnan(x) && y != 0 : xsimd::isnan(x);
     for (auto apart = (~(usual || parked)).mask(); apart != 0; apart &= apart - 1) {
         const int lane = __builtin_ctzll(apart);
         out[lane] = alone(op, xs[lane], ys[lane]);
