@@ -65,8 +65,8 @@ def test_borders_and_angles():
     )
     assert map.angles == ("x",)
     assert map.borders == ("abs(y)", "mod(x + pi + abs(y), 2*pi)", "y < a", "floor(x)")
-    assert map.region((4.5, -2)).tolist() == [1, 1, 1, 4]
-    assert map.region((0.5, 2)).tolist() == [0, 0, 0, 0]
+    assert map.region((4.5, -2)).tolist() == [0, 1, 0, 4]
+    assert map.region((0.5, 2)).tolist() == [1, 0, 1, 0]
 
 
 def test_the_slope_on_a_kink_is_that_of_a_side():

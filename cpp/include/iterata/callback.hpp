@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace iterata {
 
@@ -11,6 +13,8 @@ struct Callback {
                                         std::span<const double> parameters, std::span<double> out)>;
     Function step;          ///< writes the next state
     Function jacobian = {}; ///< writes the Jacobian row by row; central differences if empty
+    Function borders = {};  ///< writes a smooth function for each border, which is zero on it
+    std::vector<std::string> border_names = {};
 };
 
 } // namespace iterata

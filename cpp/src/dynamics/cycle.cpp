@@ -17,8 +17,11 @@ Loop tracing(const expr::Model& model) {
         loop.each_step(i, loop.graph.at(model.next[i]));
         loop.record.push_back(loop.row(i).id);
     }
-    std::ranges::copy_if(model.periods, std::back_inserter(loop.record),
-                         [](expr::NodeId period) { return period != expr::no_node; });
+    for (const expr::Angle& angle : model.angles) {
+        if (angle) {
+            loop.record.push_back(angle.period);
+        }
+    }
     if (model.dimension() <= most_dense_variables) {
         std::ranges::copy(
             expr::values_of(expr::jacobian(loop.graph, model.next, model.dimension())),

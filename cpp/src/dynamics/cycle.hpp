@@ -34,7 +34,7 @@ class TracedCycle {
     [[nodiscard]] std::span<const double> point(Index step) const;
     [[nodiscard]] double scale(int variable) const { return scales_[variable]; }
     [[nodiscard]] bool is_angle(int variable) const {
-        return engine_->model().periods[variable] != expr::no_node;
+        return static_cast<bool>(engine_->model().angles[variable]);
     }
     /// The least and greatest value of a variable on the cycle.
     [[nodiscard]] std::pair<double, double> extent(int variable) const;

@@ -90,7 +90,13 @@ Map Map::from_callback(Callback callback, std::vector<std::string> variables,
     for (int i = 0; i < model.dimension(); ++i) {
         model.next.push_back(model.graph.opaque(i).id);
     }
-    model.periods.assign(model.dimension(), expr::no_node);
+    model.angles.resize(model.dimension());
+    for (const std::string& name : model.callback.border_names) {
+        const int output =
+            model.dimension() * (model.dimension() + 1) + static_cast<int>(model.borders.size());
+        const expr::Expr level = model.graph.opaque(output);
+        model.borders.push_back({.text = name, .piece = equal(level < 0, 0).id, .level = level.id});
+    }
     return Map(std::make_shared<exec::Engine>(std::move(model)));
 }
 
@@ -166,7 +172,7 @@ int Map::dimension() const { return engine_->model().dimension(); }
 std::vector<std::string> Map::angles() const {
     std::vector<std::string> names;
     for (int i = 0; i < dimension(); ++i) {
-        if (engine_->model().periods[i] != expr::no_node) {
+        if (engine_->model().angles[i]) {
             names.push_back(variables()[i]);
         }
     }

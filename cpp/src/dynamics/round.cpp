@@ -14,10 +14,10 @@ void add_evidence(Loop& loop, const expr::Model& model, const RoundRows& rows) {
         loop.each_step(rows.max + i, max(loop.row(rows.max + i), x));
         loop.each_step(rows.sum + i, loop.row(rows.sum + i) + x);
         Expr gap = x - loop.row(rows.reference + i);
-        if (model.periods[i] == expr::no_node) {
+        if (!model.angles[i]) {
             gap = gap * loop.row(rows.per_scale + i);
         } else {
-            const Expr turns = gap * (1 / loop.graph.at(model.periods[i]));
+            const Expr turns = gap * (1 / loop.graph.at(model.angles[i].period));
             gap = turns - call(Op::Round, turns);
         }
         distance = i == 0 ? abs(gap) : max(distance, abs(gap));

@@ -95,29 +95,28 @@ class Differences {
 
 } // namespace
 
-void CallbackLanes::call(const void* self, int part, double* out) {
-    const auto& [model, lanes, count] = *static_cast<const CallbackLanes*>(self);
-    const Callback& callback = model->callback;
-    const std::size_t d = model->variables.size();
-    std::vector<double> inputs(model->inputs());
-    std::vector<double> outputs(part == 0 ? d : d * d);
+void run_callback(const expr::Model& model, const Instruction& call, Lanes& lanes, int count) {
+    const Callback& callback = model.callback;
+    const std::size_t d = model.variables.size();
+    std::vector<double> inputs(model.inputs());
+    std::vector<double> outputs(call.b);
     const auto state = std::span(inputs).first(d);
     const auto parameters = std::span(inputs).subspan(d);
     for (int lane = 0; lane < count; ++lane) {
-        for (int row = 0; row < model->inputs(); ++row) {
-            inputs[row] = (*lanes)[row][lane];
+        for (int row = 0; row < model.inputs(); ++row) {
+            inputs[row] = lanes[row][lane];
         }
         if (!std::ranges::all_of(state, [](double x) { return std::abs(x) <= escape_radius; })) {
             std::ranges::fill(outputs, std::numeric_limits<double>::quiet_NaN());
-        } else if (part == 0) {
-            callback.step(state, parameters, outputs);
+        } else if (call.a != 1) {
+            (call.a == 0 ? callback.step : callback.borders)(state, parameters, outputs);
         } else if (callback.jacobian) {
             callback.jacobian(state, parameters, outputs);
         } else {
             Differences(callback, state, parameters).jacobian(outputs);
         }
-        for (std::size_t row = 0; row < outputs.size(); ++row) {
-            out[row * lanes->width() + lane] = outputs[row];
+        for (int row = 0; row < call.b; ++row) {
+            lanes[call.out + row][lane] = outputs[row];
         }
     }
 }

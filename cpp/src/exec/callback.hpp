@@ -1,18 +1,12 @@
 #pragma once
 
+#include "exec/instruction.hpp"
 #include "exec/lanes.hpp"
 #include "expr/model.hpp"
 
 namespace iterata::exec {
 
-/// Carries out the Call instruction: asks the model's callback about each lane in turn.
-struct CallbackLanes {
-    const expr::Model* model;
-    const Lanes* lanes;
-    int count;
-
-    /// Fills the rows from `out` with the next state (part 0) or the Jacobian (part 1).
-    static void call(const void* self, int part, double* out);
-};
+/// Carries out a Call instruction: asks the model's callback about each of the first lanes in turn.
+void run_callback(const expr::Model& model, const Instruction& call, Lanes& lanes, int count);
 
 } // namespace iterata::exec

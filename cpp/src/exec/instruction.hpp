@@ -4,9 +4,13 @@
 
 namespace iterata::exec {
 
-/// `out = op(a, b, c)` on rows of the lanes; negative rows are scratch. Exceptions: Constant takes
-/// `constants[a]`; Sin puts the cosine in row `c`; Record copies `a` to row `out` of this step's
-/// record; Call fills the rows from `out` with the callback's next state (a = 0) or Jacobian (1).
+/// `out = op(a, b, c)` on rows of the lanes; negative rows are scratch. The exceptions:
+/// - Constant takes `constants[a]`.
+/// - Sin puts the cosine in row `c`.
+/// - Record copies `a` to row `out` of this step's record.
+/// - Call fills `b` rows from `out` with the callback's next state (a = 0), Jacobian (1) or borders
+/// (2).
+/// - Root solves the program's equation `b`, whose arguments are the rows from `a` on.
 struct Instruction {
     expr::Op op = expr::Op::Copy;
     int out = 0;

@@ -1,6 +1,7 @@
 #include "exec/kernel.hpp"
 
 #include "exec/callback.hpp"
+#include "exec/root.hpp"
 #include "expr/derivative.hpp"
 
 namespace iterata::exec {
@@ -23,10 +24,17 @@ double cost_of(const Instruction& instruction) {
 } // namespace
 
 Kernel::Kernel(Loop loop, int width, const expr::Model& model) : width_(width), model_(&model) {
-    loop.opaque_dimension = model.dimension();
+    if (model.opaque()) {
+        loop.opaque_counts = {model.dimension(), model.dimension() * model.dimension(),
+                              static_cast<int>(model.borders.size())};
+    }
     program_ = lower(std::move(loop));
     for (const Instruction& instruction : program_.step) {
         cost_ += cost_of(instruction);
+    }
+    for (const Equation& equation : program_.equations) {
+        cost_ +=
+            solvers_.emplace_back(std::make_unique<RootSolver>(equation, width, model))->cost();
     }
     const double instructions =
         static_cast<double>(program_.size()) * vectors_in_flight(program_, width);
@@ -35,9 +43,12 @@ Kernel::Kernel(Loop loop, int width, const expr::Model& model) : width_(width), 
                         : 1.5e6 + 4e4 * instructions;
 }
 
+Kernel::~Kernel() = default;
+
 CompiledKernel Kernel::consider_compiling(double steps, int lanes, bool taken,
                                           const Execution& execution) const {
-    if (execution.backend == Backend::Interpreter || model_->opaque()) {
+    // Around a callback or a root there is little to gain. A root's own loops are compiled.
+    if (execution.backend == Backend::Interpreter || model_->opaque() || !solvers_.empty()) {
         return nullptr;
     }
     if (const CompiledKernel ready = compiled_.load(std::memory_order_acquire)) {
@@ -82,7 +93,14 @@ void Kernel::run(Lanes& lanes, const Run& run, const Execution& execution) const
         return;
     }
     lanes.reserve_scratch(program_.scratch);
-    const CallbackLanes caller{model_, &lanes, run.lanes};
+    const auto call = [&](const Instruction& instruction) {
+        if (instruction.op == expr::Op::Call) {
+            run_callback(*model_, instruction, lanes, run.lanes);
+        } else {
+            solvers_[instruction.b]->solve(lanes[instruction.a], lanes[instruction.out], run.lanes,
+                                           execution);
+        }
+    };
     simd().interpret({
         .setup = code_of(program_.setup),
         .step = code_of(program_.step),
@@ -95,8 +113,11 @@ void Kernel::run(Lanes& lanes, const Run& run, const Execution& execution) const
         .steps = run.steps,
         .block = run.block,
         .record = run.record,
-        .call = CallbackLanes::call,
-        .context = &caller,
+        .call =
+            [](const void* context, const Instruction& instruction) {
+                (*static_cast<decltype(call)*>(context))(instruction);
+            },
+        .context = &call,
     });
 }
 

@@ -21,11 +21,14 @@ struct Run {
     double* record = nullptr;                        // [step][recorded value][lane]
 };
 
+class RootSolver;
+
 /// A loop, ready to advance lanes of one width. It is interpreted until the time lost to that would
 /// have paid for compiling it. Safe to use from several threads.
 class Kernel {
   public:
     Kernel(Loop loop, int width, const expr::Model& model);
+    ~Kernel();
 
     void run(Lanes& lanes, const Run& run, const Execution& execution) const;
     /// Announces work to come, so that a big job is compiled before its first step.
@@ -42,6 +45,7 @@ class Kernel {
     Program program_;
     int width_;
     const expr::Model* model_;
+    std::vector<std::unique_ptr<RootSolver>> solvers_;
     double cost_ = 0;
     double compile_cost_ = 0;
     mutable std::atomic<double> time_lost_{0};

@@ -43,10 +43,10 @@ class Lowering {
         std::vector<NodeId> roots = values_of(loop_.block_end);
         roots.insert(roots.end(), step_roots.begin(), step_roots.end());
 
-        lower_setup(graph_.needed_by(roots));
-        lower_section(program_.step, graph_.needed_by(step_roots), loop_.step, loop_.record);
-        lower_section(program_.block_end, graph_.needed_by(values_of(loop_.block_end)),
-                      loop_.block_end, {});
+        lower_setup(needed_by(roots));
+        lower_section(program_.step, needed_by(step_roots), loop_.step, loop_.record);
+        lower_section(program_.block_end, needed_by(values_of(loop_.block_end)), loop_.block_end,
+                      {});
         return std::move(program_);
     }
 
@@ -132,7 +132,7 @@ class Lowering {
         for (NodeId id = 0; id < graph_.size(); ++id) {
             if (needed[id]) {
                 last_use_[id] = id;
-                for (const NodeId operand : graph_[id].operands()) {
+                for (const NodeId operand : sources_of(id)) {
                     last_use_[operand] = id;
                 }
             }
@@ -149,18 +149,64 @@ class Lowering {
     }
 
     void place_opaque_outputs(std::vector<Instruction>& code, const std::vector<bool>& needed) {
-        const int dimension = loop_.opaque_dimension;
-        std::array<int, 2> first_rows{unplaced, unplaced};
+        std::array<int, 3> first_rows{unplaced, unplaced, unplaced};
         for (NodeId id = 0; id < graph_.size(); ++id) {
-            if (needed[id] && graph_[id].op == Op::Opaque) {
-                const int part = graph_[id].index() < dimension ? 0 : 1;
-                if (first_rows[part] == unplaced) {
-                    first_rows[part] = new_scratch(part == 0 ? dimension : dimension * dimension);
-                    code.push_back({.op = Op::Call, .out = first_rows[part], .a = part});
-                }
-                rows_[id] = first_rows[part] + graph_[id].index() - part * dimension;
+            if (!needed[id] || graph_[id].op != Op::Opaque) {
+                continue;
             }
+            int part = 0;
+            int index = graph_[id].index();
+            for (; index >= loop_.opaque_counts[part]; ++part) {
+                index -= loop_.opaque_counts[part];
+            }
+            if (first_rows[part] == unplaced) {
+                first_rows[part] = new_scratch(loop_.opaque_counts[part]);
+                code.push_back({Op::Call, first_rows[part], part, loop_.opaque_counts[part]});
+            }
+            rows_[id] = first_rows[part] + index;
         }
+    }
+
+    /// What a node reads. A root reads its ends, and whatever its equation takes from outside.
+    [[nodiscard]] std::vector<NodeId> sources_of(NodeId id) const {
+        const Node& node = graph_[id];
+        if (node.op != Op::Root) {
+            return {node.operands().begin(), node.operands().end()};
+        }
+        std::vector sources{node.args[1], node.args[2]};
+        for (const NodeId inner : graph_.path_to_unknown(node.args[0])) {
+            std::ranges::copy_if(graph_[inner].operands(), std::back_inserter(sources),
+                                 [&](NodeId operand) { return graph_[operand].unknown == 0; });
+        }
+        std::sort(sources.begin() + 2, sources.end());
+        sources.erase(std::unique(sources.begin() + 2, sources.end()), sources.end());
+        return sources;
+    }
+
+    void emit_root(std::vector<Instruction>& code, NodeId id) {
+        const std::vector<NodeId> sources = sources_of(id);
+        Equation equation{.graph = {}, .arguments = static_cast<int>(sources.size())};
+        const int first = new_scratch(equation.arguments);
+        for (int i = 0; i < equation.arguments; ++i) {
+            code.push_back({Op::Copy, first + i, rows_[sources[i]]});
+        }
+        const auto input = [&](NodeId outer) {
+            const auto place =
+                std::find(sources.begin() + 2, sources.end(), outer) - sources.begin();
+            return equation.graph.input(static_cast<int>(place), place == equation.arguments).id;
+        };
+        equation.body = graph_.rebuild(graph_[id].args[0], equation.graph, input).id;
+        code.push_back({Op::Root, rows_[id], first, static_cast<int>(program_.equations.size())});
+        program_.equations.push_back(std::move(equation));
+    }
+
+    /// The nodes that the roots are computed from, less those that only a root's solver evaluates.
+    [[nodiscard]] std::vector<bool> needed_by(std::span<const NodeId> roots) const {
+        std::vector<bool> needed = graph_.needed_by(roots);
+        for (NodeId id = 0; id < graph_.size(); ++id) {
+            needed[id] = needed[id] && graph_[id].unknown == 0;
+        }
+        return needed;
     }
 
     void release_dead(NodeId id) {
@@ -170,7 +216,7 @@ class Lowering {
                 last_use_[node] = no_node;
             }
         };
-        std::ranges::for_each(graph_[id].operands(), release);
+        std::ranges::for_each(sources_of(id), release);
         release(id);
     }
 
@@ -181,6 +227,8 @@ class Lowering {
         if (node.op == Op::Constant) {
             code.push_back({Op::Constant, out, static_cast<int>(program_.constants.size())});
             program_.constants.push_back(node.value);
+        } else if (node.op == Op::Root) {
+            emit_root(code, id);
         } else if (node.op == Op::Sin || node.op == Op::Cos) {
             const auto [sine, cosine] = waves_.at(node.args[0]);
             const NodeId partner = node.op == Op::Sin ? cosine : sine;

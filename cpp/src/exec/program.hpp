@@ -15,13 +15,21 @@ struct Loop {
 
     expr::Graph graph;
     std::vector<Assignment> step;
-    std::vector<Assignment> block_end; // after every few steps, and after the last
-    std::vector<expr::NodeId> record;  // stored at each step, from the rows before it
-    int opaque_dimension = 0;
+    std::vector<Assignment> block_end;  // after every few steps, and after the last
+    std::vector<expr::NodeId> record;   // stored at each step, from the rows before it
+    std::array<int, 3> opaque_counts{}; // of the callback's three kinds of output
 
     expr::Expr row(int index) { return graph.input(index); }
     void each_step(int index, expr::Expr value) { step.push_back({index, value.id}); }
     void each_block(int index, expr::Expr value) { block_end.push_back({index, value.id}); }
+};
+
+/// The equation of a root, on its own. Its inputs are lo, hi, the other arguments, then the
+/// unknown.
+struct Equation {
+    expr::Graph graph;
+    expr::NodeId body = expr::no_node;
+    int arguments = 0;
 };
 
 /// A loop as straight-line code, which both backends start from.
@@ -30,6 +38,7 @@ struct Program {
     std::vector<Instruction> step;
     std::vector<Instruction> block_end;
     std::vector<double> constants;
+    std::vector<Equation> equations;
     std::vector<int> carried; // the rows that it changes, ascending
     int scratch = 0;
     int recorded = 0;

@@ -38,7 +38,7 @@ struct Interpretation {
     std::int64_t steps;
     std::int64_t block;
     double* record;
-    void (*call)(const void* context, int part, double* out);
+    void (*call)(const void* context, const Instruction& instruction); // for Call and Root
     const void* context;
 };
 
@@ -84,6 +84,9 @@ struct Simd {
     void (*advance_frames)(const FrameBlock&);
     /// The lanes in which any of the rows is NaN or above `limit` in size.
     std::uint64_t (*outside)(const double* rows, int count, int width, double limit);
+    /// The lanes in which each of the rows is within its radius of its centre.
+    std::uint64_t (*within)(const double* rows, int count, int width, const double* centre,
+                            const double* radii);
     /// Copies each of the first `lanes` columns of the rows to its own array.
     void (*transpose)(const double* rows, std::int64_t count, int width, double* const* columns,
                       int lanes);

@@ -81,6 +81,17 @@ Expr power_rule(Expr y, Expr a, Expr b, Expr da, Expr db) {
     return change;
 }
 
+/// Implicit differentiation: the root moves so that its body stays zero.
+Expr root_rule(Expr root, Expr body, Expr body_change) {
+    Graph& graph = *root.graph;
+    const std::array seeds{Seed{the_unknown, 0, root.number(1).id}};
+    const std::vector<Partial> slope = differentiate(graph, std::span(&body.id, 1), seeds, 0);
+    const Expr change =
+        times(-1 / (slope.empty() ? root.number(0) : graph.at(slope[0].value)), body_change);
+    return graph.rebuild(change.id, graph,
+                         [&](NodeId id) { return graph[id].op == Op::Unknown ? root.id : id; });
+}
+
 /// The change of `y`, given the changes of its operands.
 Expr chain_rule(Expr y, const std::array<Expr, 3>& change) {
     const Node node = y.node();
@@ -101,6 +112,7 @@ Expr chain_rule(Expr y, const std::array<Expr, 3>& change) {
     case Op::Max: return choose(a < b, db, da);
     case Op::Select: return choose(a, db, dc);
     case Op::Mod: return minus(da, times(call(Op::Round, (a - y) / b), db));
+    case Op::Root: return root_rule(y, a, da);
     case Op::Pow: return power_rule(y, a, b, da, db);
     case Op::Atan2: return times(1 / (a * a + b * b), minus(times(b, da), times(a, db)));
     default: break;
@@ -205,14 +217,16 @@ std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs
 
     const std::vector<bool> needed = graph.needed_by(outputs);
     std::vector<Gradient> gradients(needed.size());
+    const bool by_unknown = seeded.contains(the_unknown);
     std::size_t entries = 0;
     for (NodeId id = 0; id < std::ssize(needed); ++id) {
         const Node node = graph[id];
-        if (!needed[id] || is_boolean(node.op)) {
+        // A root inside the body is solved already, though its own body has the same unknown.
+        if (!needed[id] || is_boolean(node.op) || (by_unknown && node.unknown == 0)) {
             continue;
         }
-        if (node.op == Op::Input) {
-            gradients[id] = seeded[node.index()];
+        if (node.op == Op::Input || node.op == Op::Unknown) {
+            gradients[id] = seeded[node.op == Op::Input ? node.index() : the_unknown];
         } else if (node.op == Op::Opaque) {
             gradients[id] = opaque_gradient(graph, node.index(), sorted, opaque_dimension);
         } else {

@@ -11,6 +11,9 @@ struct Partial {
     NodeId value = no_node;
 };
 
+/// As the input of a seed: the unknown of a root's body.
+inline constexpr int the_unknown = -1;
+
 /// How fast an input moves along direction `column`.
 struct Seed {
     int input = 0;

@@ -62,6 +62,7 @@ constexpr auto functions = std::to_array<Function>({
     {.name = "acosh", .op = Op::Acosh},
     {.name = "atanh", .op = Op::Atanh},
     {.name = "erf", .op = Op::Erf},
+    {.name = "root", .arguments = 4}, // built by the parser, which checks its unknown
 });
 
 using Alias = std::pair<std::string_view, std::string_view>;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 #include <stdexcept>
 #include <string>
+#include <unordered_map>
 
 namespace iterata::expr {
 namespace {
@@ -51,6 +53,11 @@ Expr Graph::opaque(int output) {
     return intern({.op = Op::Opaque, .varies = true, .value = static_cast<double>(output)});
 }
 
+Expr Graph::unknown(int number) {
+    return intern(
+        {.op = Op::Unknown, .unknown = static_cast<std::uint8_t>(number), .value = 1.0 * number});
+}
+
 Expr Graph::apply(Op op, NodeId a, NodeId b, NodeId c) {
     if (op == Op::Select && b == c) {
         return at(b);
@@ -59,6 +66,10 @@ Expr Graph::apply(Op op, NodeId a, NodeId b, NodeId c) {
     bool all_constant = true;
     for (const NodeId operand : node.operands()) {
         node.varies = node.varies || nodes_[operand].varies;
+        if (const std::uint8_t unknown = nodes_[operand].unknown; unknown != 0 && op != Op::Root) {
+            node.unknown =
+                node.unknown == 0 || node.unknown == unknown ? unknown : several_unknowns;
+        }
         all_constant = all_constant && nodes_[operand].op == Op::Constant;
     }
     if (all_constant) {
@@ -110,6 +121,32 @@ std::vector<bool> Graph::needed_by(std::span<const NodeId> roots) const {
         }
     }
     return needed;
+}
+
+std::vector<NodeId> Graph::path_to_unknown(NodeId body) const {
+    std::set<NodeId> found;
+    for (std::vector pending{body}; !pending.empty();) {
+        const NodeId id = pending.back();
+        pending.pop_back();
+        if (nodes_[id].unknown != 0 && found.insert(id).second) {
+            std::ranges::copy(nodes_[id].operands(), std::back_inserter(pending));
+        }
+    }
+    return {found.begin(), found.end()};
+}
+
+Expr Graph::rebuild(NodeId body, Graph& target,
+                    const std::function<NodeId(NodeId)>& outside) const {
+    std::unordered_map<NodeId, NodeId> images;
+    const auto image = [&](NodeId id) { return images.contains(id) ? images[id] : outside(id); };
+    for (const NodeId id : path_to_unknown(body)) {
+        Node node = nodes_[id]; // a copy, since the target may be this graph
+        if (node.op != Op::Unknown) {
+            std::ranges::transform(node.operands(), node.args.begin(), image);
+            images[id] = target.apply(node.op, node.args[0], node.args[1], node.args[2]).id;
+        }
+    }
+    return target.at(image(body));
 }
 
 Expr power(Expr base, Expr exponent) {

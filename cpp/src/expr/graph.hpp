@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -14,9 +15,12 @@ using NodeId = std::int32_t;
 inline constexpr NodeId no_node = -1;
 inline constexpr std::size_t max_nodes = 2'000'000;
 
+inline constexpr std::uint8_t several_unknowns = 255;
+
 struct Node {
     Op op = Op::Constant;
-    bool varies = false; // from step to step: false for constants and parameters
+    bool varies = false;      // from step to step: false for constants and parameters
+    std::uint8_t unknown = 0; // the one that it depends on, counted from 1, or `several_unknowns`
     std::array<NodeId, 3> args{no_node, no_node, no_node};
     double value = 0; // a constant's value, or the index of an input or an opaque output
 
@@ -44,6 +48,7 @@ class Graph {
     Expr constant(double value);
     Expr input(int row, bool varies = true);
     Expr opaque(int output);
+    Expr unknown(int number);
     Expr apply(Op op, NodeId a, NodeId b = no_node, NodeId c = no_node);
 
     Expr at(NodeId id) { return {this, id}; }
@@ -52,6 +57,12 @@ class Graph {
 
     /// For each node, whether any of the roots is computed from it.
     [[nodiscard]] std::vector<bool> needed_by(std::span<const NodeId> roots) const;
+
+    /// The nodes, in order, through which `body` depends on its unknown.
+    [[nodiscard]] std::vector<NodeId> path_to_unknown(NodeId body) const;
+    /// `body`, rebuilt in `target`. `outside` gives each node there that is not on that path, and
+    /// the unknown itself.
+    Expr rebuild(NodeId body, Graph& target, const std::function<NodeId(NodeId)>& outside) const;
 
   private:
     Expr intern(const Node& node);

@@ -1,62 +1,38 @@
 #include "expr/model.hpp"
 
+#include "expr/borders.hpp"
 #include "expr/parser.hpp"
 
 #include <algorithm>
 #include <stdexcept>
-#include <unordered_set>
 
 namespace iterata::expr {
 namespace {
 
-/// The period of a state equation that is a `mod`, shifted or not.
-NodeId period_of(const Graph& graph, NodeId equation) {
-    Node node = graph[equation];
-    if ((node.op == Op::Add || node.op == Op::Subtract) && !graph[node.args[1]].varies) {
-        node = graph[node.args[0]];
-    } else if (node.op == Op::Add && !graph[node.args[0]].varies) {
-        node = graph[node.args[1]];
+Angle angle_of(Graph& graph, NodeId equation) {
+    const Node top = graph[equation];
+    Angle angle{.start = graph.constant(0).id, .wrap = equation};
+    if ((top.op == Op::Add || top.op == Op::Subtract) && !graph[top.args[1]].varies) {
+        angle.wrap = top.args[0];
+        angle.start = top.op == Op::Add ? top.args[1] : (-graph.at(top.args[1])).id;
+    } else if (top.op == Op::Add && !graph[top.args[0]].varies) {
+        angle.wrap = top.args[1];
+        angle.start = top.args[0];
     }
-    return node.op == Op::Mod && !graph[node.args[1]].varies ? node.args[1] : no_node;
-}
-
-/// What stays constant on each side of the node's border; no_node if it has none.
-NodeId piece_of(Graph& graph, NodeId id) {
-    const Node node = graph[id];
-    const Expr a = graph.at(node.args[0]);
-    const Expr b = graph.at(node.args[1]);
-    switch (node.op) {
-    case Op::Less:
-    case Op::LessEqual:
-    case Op::Floor:
-    case Op::Round: return id;
-    case Op::Abs: return (a < 0).id;
-    case Op::Min: return (b < a).id;
-    case Op::Max: return (a < b).id;
-    case Op::Mod: return floor(a / b).id;
-    default: return no_node;
+    const Node wrap = graph[angle.wrap];
+    if (wrap.op != Op::Mod || graph[wrap.args[1]].varies) {
+        return {};
     }
-}
-
-void find_borders(Model& model, const Parser& parser) {
-    constexpr std::size_t longest_text = 200;
-    const std::vector<bool> needed = model.graph.needed_by(model.next);
-    std::unordered_set<NodeId> seen;
-    for (NodeId id = 0; id < std::ssize(needed); ++id) {
-        const NodeId piece =
-            needed[id] && model.graph[id].varies ? piece_of(model.graph, id) : no_node;
-        if (piece != no_node && seen.insert(piece).second) {
-            const std::string_view text = parser.text_of(id);
-            model.borders.push_back({.text = text.size() <= longest_text
-                                                 ? std::string(text)
-                                                 : "border " + std::to_string(seen.size()),
-                                     .piece = piece});
-        }
-    }
+    angle.period = wrap.args[1];
+    return angle;
 }
 
 void check_declared(const std::vector<std::string>& declared, const Statements& statements) {
     for (const std::string& name : declared) {
+        if (statements.unknown(name) != 0) {
+            throw std::invalid_argument("'" + name +
+                                        "' is given as a parameter, but a root solves for it");
+        }
         if (const Statement* const statement = statements.find(name)) {
             throw std::invalid_argument(
                 "'" + name + "' is given as a parameter, but " +
@@ -91,14 +67,14 @@ Model parse(std::string_view text, const std::vector<std::string>& declared) {
         const NodeId value = parser.read(statement).id;
         if (statement.kind == Statement::Kind::Variable) {
             model.next.push_back(value);
-            model.periods.push_back(period_of(model.graph, value));
+            model.angles.push_back(angle_of(model.graph, value));
         }
     }
     if (model.variables.empty()) {
         throw std::invalid_argument(
             "the equations declare no variable; give each its next value, as in x' = r*x*(1 - x)");
     }
-    find_borders(model, parser);
+    find_borders(model, [&](NodeId node) { return parser.text_of(node); });
     return model;
 }
 

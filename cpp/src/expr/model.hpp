@@ -14,7 +14,22 @@ inline constexpr std::size_t max_callback_variables = 1000; // their Jacobians a
 /// A place where the map changes formula.
 struct Border {
     std::string text;
-    NodeId piece = no_node; // constant on each side: a comparison, or the whole part of something
+    /// 0 left of the border and 1 right of it, or if `stepped` the whole part of the level.
+    NodeId piece = no_node;
+    /// Smooth, and zero on the border, or if `stepped` a whole number there.
+    NodeId level = no_node;
+    bool stepped = false;
+    std::vector<NodeId> origins = {}; // the nodes that switch there; none in a callback
+    int wraps = -1;                   // the angle whose own mod this is
+};
+
+/// The range of a variable whose whole equation is a `mod`, shifted or not.
+struct Angle {
+    NodeId period = no_node; // no_node for a variable that is no angle
+    NodeId start = no_node;
+    NodeId wrap = no_node; // the mod
+
+    explicit operator bool() const { return period != no_node; }
 };
 
 /// A map's equations. Inputs are the variables, then the parameters.
@@ -24,7 +39,7 @@ struct Model {
     std::vector<std::string> variables;
     std::vector<std::string> parameters;
     std::vector<NodeId> next;
-    std::vector<NodeId> periods; // of the variables that are angles; no_node for the others
+    std::vector<Angle> angles; // for each variable
     std::vector<Border> borders;
     bool uses_euler = false; // the text reads `e` as the constant
     Callback callback;

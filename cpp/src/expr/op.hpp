@@ -8,8 +8,9 @@ namespace iterata::expr {
 enum class Op : std::uint8_t {
     // Leaves.
     Constant,
-    Input,  // a row of the lanes: a variable, a parameter or an accumulator
-    Opaque, // one output of the map's callback: the next state, then the Jacobian by rows
+    Input,   // a row of the lanes: a variable, a parameter or an accumulator
+    Unknown, // the variable that a root solves for
+    Opaque,  // one output of the map's callback: the next state, the Jacobian by rows, the borders
     // Arithmetic, exact or correctly rounded on every CPU.
     Add,
     Subtract,
@@ -29,6 +30,7 @@ enum class Op : std::uint8_t {
     And,
     Or,
     Select,   // b if a else c
+    Root,     // the first zero of a, a function of an Unknown, from b to c
     Exponent, // floor(log2 |a|), read from the bits: -1023 for 0, 1024 for inf and NaN
     Unscale,  // 2^-Exponent(a)
     // Instructions that only lowered programs hold.
@@ -69,7 +71,7 @@ constexpr int arity(Op op) {
     if (op <= Op::Opaque || op == Op::Call) {
         return 0;
     }
-    if (op == Op::Select) {
+    if (op == Op::Select || op == Op::Root) {
         return 3;
     }
     const bool binary =

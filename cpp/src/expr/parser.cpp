@@ -56,7 +56,8 @@ class Parser::Deeper {
 };
 
 Parser::Parser(Model& model, const Statements& statements, std::span<const NodeId> state)
-    : model_(&model), graph_(&model.graph), statements_(&statements) {
+    : model_(&model), graph_(&model.graph), statements_(&statements),
+      place_{model.text, nullptr, nullptr, {}} {
     int row = 0;
     for (const std::string& variable : model.variables) {
         inputs_.emplace(variable, state[row++]);
@@ -68,7 +69,8 @@ Parser::Parser(Model& model, const Statements& statements, std::span<const NodeI
 
 Expr Parser::read(const Statement& statement) {
     if (statement.kind != Statement::Kind::Function) {
-        return value_of(statement, *statement.name);
+        const Expr value = value_of(statement, *statement.name);
+        return statement.kind == Statement::Kind::Variable ? solved(value, *statement.name) : value;
     }
     const std::vector<Expr> stand_ins(statement.arguments.size(), graph_->constant(1));
     return read_at({model_->text, statement.body, &statement, stand_ins});
@@ -81,7 +83,9 @@ Expr Parser::read(std::string_view source) {
     if (ends != 1) {
         fail_at(source, source, "expected one expression");
     }
-    return read_at({source, tokens.data(), nullptr, {}});
+    const Expr value = read_at({source, tokens.data(), nullptr, {}});
+    place_.source = source;
+    return solved(value, tokens.front());
 }
 
 Expr Parser::read_at(const Place& place) {
@@ -247,6 +251,9 @@ std::optional<Expr> Parser::known_name(const Token& token) {
     if (statement != nullptr && statement->kind == Statement::Kind::Helper) {
         return value_of(*statement, token);
     }
+    if (const int unknown = statements_->unknown(token.text)) {
+        return graph_->unknown(unknown);
+    }
     if (const auto found = inputs_.find(std::string(token.text)); found != inputs_.end()) {
         return graph_->at(found->second);
     }
@@ -311,13 +318,32 @@ Expr Parser::function_call(const Token& token) {
                         std::to_string(given));
     }
     if (helper == nullptr) {
-        return (*function)(arguments);
+        return token.is("root") ? root(token, arguments) : (*function)(arguments);
     }
     if (!values_.emplace(helper, no_node).second) {
         fail(token, quoted(token) + " calls itself, which a helper function cannot do");
     }
     const Expr value = read_at({model_->text, helper->body, helper, arguments});
     values_.erase(helper);
+    return value;
+}
+
+Expr Parser::root(const Token& token, std::span<const Expr> arguments) {
+    const int unknown = arguments[1].node().op == Op::Unknown ? arguments[1].node().unknown : -1;
+    if (arguments[0].node().unknown != unknown || arguments[2].node().unknown != 0 ||
+        arguments[3].node().unknown != 0) {
+        fail(token,
+             "in root(expression, t, lo, hi), the expression must depend on t and on no other "
+             "root's unknown, and lo and hi on none");
+    }
+    return graph_->apply(Op::Root, arguments[0].id, arguments[2].id, arguments[3].id);
+}
+
+Expr Parser::solved(Expr value, const Token& token) const {
+    if (value.node().unknown != 0) {
+        fail(token, "this uses the unknown of a root outside it; name the root, as in "
+                    "d = root(..., t, 0, 1), and use d");
+    }
     return value;
 }
 

@@ -44,6 +44,8 @@ class Parser {
     Expr name(const Token& token);
     Expr next_value(const Token& token);
     Expr function_call(const Token& token);
+    Expr root(const Token& token, std::span<const Expr> arguments);
+    [[nodiscard]] Expr solved(Expr value, const Token& token) const;
     [[nodiscard]] std::optional<Expr> known_name(const Token& token);
     [[noreturn]] void unknown_function(const Token& token);
 

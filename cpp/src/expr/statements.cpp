@@ -43,6 +43,36 @@ Statements::Statements(std::string_view source) : source_(source), tokens_(token
             ++token;
         }
     }
+    find_unknowns();
+}
+
+// They are found ahead, so that a helper can be written in the unknown of a root that uses it.
+void Statements::find_unknowns() {
+    constexpr std::size_t most = 200;
+    std::vector<bool> awaited; // for each open parenthesis, whether an unknown is still to come
+    for (std::size_t i = 1; i < tokens_.size(); ++i) {
+        if (tokens_[i].is("(")) {
+            awaited.push_back(tokens_[i - 1].is("root") && find("root") == nullptr);
+        } else if (tokens_[i].is(")")) {
+            awaited.pop_back();
+        } else if (tokens_[i].is(",") && !awaited.empty() && awaited.back()) {
+            awaited.back() = false;
+            const Token& name = tokens_[i + 1];
+            if (!is_name(name) || find(name.text) != nullptr || unknowns_.size() == most) {
+                fail_at(
+                    source_, name.text,
+                    "expected a new name for the unknown, as the t in root(cos(t) - x*t, t, 0, 2)");
+            }
+            if (unknown(name.text) == 0) {
+                unknowns_.push_back(name.text);
+            }
+        }
+    }
+}
+
+int Statements::unknown(std::string_view name) const {
+    const auto found = std::ranges::find(unknowns_, name);
+    return found == unknowns_.end() ? 0 : static_cast<int>(found - unknowns_.begin()) + 1;
 }
 
 const Token* Statements::read_head(const Token* token, Statement& statement) const {

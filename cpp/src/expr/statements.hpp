@@ -26,11 +26,17 @@ class Statements {
     [[nodiscard]] const std::vector<Statement>& all() const { return statements_; }
     [[nodiscard]] const Statement* find(std::string_view name) const;
     [[nodiscard]] std::vector<std::string> variables() const;
+    [[nodiscard]] const std::vector<Token>& tokens() const { return tokens_; }
+    /// The number, from 1, of the name among those that some root(...) solves for; else 0.
+    [[nodiscard]] int unknown(std::string_view name) const;
 
   private:
     const Token* read_head(const Token* token, Statement& statement) const;
 
+    void find_unknowns();
+
     std::string_view source_;
+    std::vector<std::string_view> unknowns_;
     std::vector<Token> tokens_;
     std::vector<Statement> statements_;
     std::unordered_map<std::string_view, std::size_t> by_name_;

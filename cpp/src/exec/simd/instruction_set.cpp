@@ -26,6 +26,22 @@ std::uint64_t outside(const double* rows, int count, int width, double limit) {
     return lanes;
 }
 
+std::uint64_t within_box(const double* rows, int count, int width, const double* centre,
+                         const double* radii) {
+    std::uint64_t lanes = ~std::uint64_t{0};
+    for (std::int64_t row = 0; row < count && lanes != 0; ++row) {
+        std::uint64_t near =
+            width == 1 && xsimd::abs(rows[row] - centre[row]) <= radii[row] ? 1 : 0;
+        for (int lane = 0; lane + batch_size <= width; lane += batch_size) {
+            const Mask inside =
+                xsimd::abs(load<Batch>(rows + row * width + lane) - centre[row]) <= radii[row];
+            near |= inside.mask() << static_cast<unsigned>(lane);
+        }
+        lanes &= near;
+    }
+    return lanes;
+}
+
 template <unsigned half> struct Interleaved {
     static constexpr unsigned get(unsigned index, unsigned size) {
         return (index / 2) + (half * size / 2) + (index % 2 * size);
@@ -84,6 +100,7 @@ const Simd& ITERATA_ISA_TABLE() {
         .interpret = interpret,
         .advance_frames = advance_frames,
         .outside = outside,
+        .within = within_box,
         .transpose = transpose,
     };
     return table;

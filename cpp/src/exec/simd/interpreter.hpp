@@ -78,7 +78,8 @@ template <class T> class Interpreter {
         case Op::Unscale: return each([](T x, T, T) { return unscale_of(x); });
         case Op::Record: out = job_.record + instruction.out * width(); [[fallthrough]];
         case Op::Copy: return each([](T x, T, T) { return x; });
-        case Op::Call: return job_.call(job_.context, instruction.a, out);
+        case Op::Root:
+        case Op::Call: return job_.call(job_.context, instruction);
         default: return call_math(instruction.op, a, b, out, c);
         }
     }
