@@ -1,8 +1,11 @@
 #pragma once
 
+#include "iterata/basins.hpp"
 #include "iterata/bifurcation.hpp"
 #include "iterata/catalogue.hpp"
 #include "iterata/classify.hpp"
+#include "iterata/cycles.hpp"
+#include "iterata/follow.hpp"
 #include "iterata/lyapunov.hpp"
 #include "iterata/map.hpp"
 #include "iterata/orbit.hpp"

@@ -57,4 +57,20 @@ void require_value(const Map& map, int input) {
     throw std::invalid_argument(message);
 }
 
+void require_parameters(const Map& map) {
+    for (int input = map.dimension(); input < std::ssize(map.inputs()); ++input) {
+        require_value(map, input);
+    }
+}
+
+int parameter_index(const Map& map, const std::string& name, std::string_view asker) {
+    const int input = map.input_index(name, asker);
+    if (input < map.dimension()) {
+        throw std::invalid_argument(std::string(asker) + " names '" + name +
+                                    "', which is a variable; the parameters are " +
+                                    expr::list_names(map.parameters()));
+    }
+    return input;
+}
+
 } // namespace iterata::dynamics

@@ -20,5 +20,9 @@ void require_range(std::string_view name, Index value, Index least, Index most);
 void require_usable(const Map& map, int input, double value);
 /// That the input has been given a value.
 void require_value(const Map& map, int input);
+/// That every parameter has a value.
+void require_parameters(const Map& map);
+/// The place among the inputs of a name that must be a parameter; `asker` is quoted if it is not.
+int parameter_index(const Map& map, const std::string& name, std::string_view asker);
 
 } // namespace iterata::dynamics

@@ -149,9 +149,9 @@ void Job::load(Lanes& lanes, std::span<const Index> points) const {
     }
 }
 
-void Job::run(const std::function<void(exec::Worker&)>& work, double share) {
+void Job::run(const std::function<void(exec::Worker&)>& work, double share, bool may_share) {
     constexpr double worth_a_thread = 100'000; // nanoseconds
-    const double worth = 1 + expected_nanoseconds_ / worth_a_thread;
+    const double worth = may_share ? 1 + expected_nanoseconds_ / worth_a_thread : 1;
     const double part = share * (1 - done_);
     const auto progress = [&](double done) {
         if (execution_->progress) {

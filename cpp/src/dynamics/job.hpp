@@ -38,8 +38,9 @@ class Job {
     /// Writes the start and parameters of the points into the first lanes.
     void load(Lanes& lanes, std::span<const Index> points) const;
     /// Runs `work` on as many threads as the announced work is worth. It is that share of what is
-    /// left of the job.
-    void run(const std::function<void(exec::Worker&)>& work, double share = 1);
+    /// left of the job. A small part that is not `may_share` stays on this thread.
+    void run(const std::function<void(exec::Worker&)>& work, double share = 1,
+             bool may_share = true);
 
     template <class Scalar> [[nodiscard]] Table<Scalar> table(Index columns) const {
         return fresh(Table<Scalar>(points_, columns));

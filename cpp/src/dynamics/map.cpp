@@ -1,7 +1,7 @@
 #include "iterata/map.hpp"
 
 #include "dynamics/checks.hpp"
-#include "exec/kernel.hpp"
+#include "dynamics/evaluator.hpp"
 #include "exec/memory.hpp"
 #include "expr/derivative.hpp"
 
@@ -33,27 +33,13 @@ void require_length(const Map& map, const std::string& what, Index length) {
     }
 }
 
-/// The values at one state of the nodes that `choose` picks or adds.
-template <class Choose>
+/// The values at one state of the nodes that `choice` picks.
 Eigen::VectorXd evaluate(const Map& map, const std::string& name, const Eigen::VectorXd& state,
-                         Choose choose) {
+                         const dynamics::Evaluator::Choice& choice) {
     require_length(map, "the state", state.size());
-    const expr::Model& model = map.engine().model();
-    exec::Lanes lanes(model.inputs(), 1);
-    std::ranges::copy(map.inputs(), lanes[0]);
-    std::ranges::copy(state, lanes[0]);
-    for (int row = map.dimension(); row < model.inputs(); ++row) {
-        dynamics::require_value(map, row);
-    }
-    const exec::Kernel& kernel = map.engine().kernel(name, 1, [&] {
-        exec::Loop loop;
-        loop.graph = model.graph;
-        loop.record = choose(loop.graph, model);
-        return loop;
-    });
-    Eigen::VectorXd values(kernel.program().recorded);
-    kernel.run(lanes, {.record = values.data()}, {});
-    return values;
+    dynamics::require_parameters(map);
+    const Execution execution;
+    return dynamics::Evaluator(map, execution, name, choice)(state);
 }
 
 } // namespace

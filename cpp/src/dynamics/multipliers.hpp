@@ -27,6 +27,8 @@ struct JacobianChain {
 struct Multiplier {
     double log_modulus;
     std::complex<double> direction; // of modulus 1
+
+    [[nodiscard]] std::complex<double> value() const { return std::exp(log_modulus) * direction; }
 };
 
 /// The product of a chain of Jacobians, and its eigenvalues. It keeps its storage between uses.

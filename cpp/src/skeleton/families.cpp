@@ -1,0 +1,90 @@
+#include "skeleton/families.hpp"
+
+#include <algorithm>
+
+namespace iterata::skeleton {
+namespace {
+
+constexpr double stride = 0.02; // in units of the scale
+constexpr std::size_t most_samples = 200;
+
+} // namespace
+
+/// The number of free directions in which there really are other cycles. At a multiple root,
+/// Newton's method comes back.
+int Families::dimension_at(const VectorXd& u) {
+    constexpr double probe = 2e-3;
+    const Shooting& shooting = solver_->shooting;
+    const MatrixXd directions = solver_->free_directions(u, 1e-8);
+    const VectorXd units = shooting.scale.replicate(shooting.period(), 1);
+    int dimension = 0;
+    for (const auto& direction : directions.colwise()) {
+        const VectorXd step =
+            probe / direction.cwiseQuotient(units).cwiseAbs().maxCoeff() * direction;
+        dimension += static_cast<int>(std::ranges::any_of(std::array{1.0, -1.0}, [&](double side) {
+            const VectorXd guess = u + side * step;
+            VectorXd found = guess;
+            return solver_->solve(found) && shooting.distance(found, guess, 0) < probe / 2;
+        }));
+    }
+    return dimension;
+}
+
+/// Walks along the family towards a cycle, for as long as that brings it nearer.
+bool Families::connected(VectorXd from, const VectorXd& to) {
+    const Shooting& shooting = solver_->shooting;
+    auto [distance, shift] = shooting.nearest(from, to);
+    for (int steps = 0; distance > stride / 4; ++steps) {
+        const double length = std::max(stride, distance / 20);
+        const VectorXd guess = solver_->between(from, to, shift, std::min(0.8, length / distance));
+        from = guess;
+        if (steps == 400 || !solver_->solve(from) ||
+            shooting.distance(from, guess, 0) > 2 * length) {
+            return false;
+        }
+        const double before = std::exchange(distance, shooting.distance(from, to, shift));
+        if (distance > before - 0.05 * std::min(length, before)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool Families::reaches(const Family& family, const VectorXd& u, double& distance) {
+    std::pair<double, const VectorXd*> best{dynamics::infinity, nullptr};
+    for (const VectorXd& sample : family.samples) {
+        best = std::min(best, {solver_->shooting.nearest(sample, u).first, &sample});
+    }
+    distance = best.first;
+    return connected(*best.second, u);
+}
+
+bool Families::add(const VectorXd& u) {
+    const int dimension = dimension_at(u);
+    if (dimension == 0) {
+        return false;
+    }
+    const MatrixXd points = table_of(solver_->shooting, u).transpose();
+    Family merged{.dimension = dimension, .samples = {}, .extent = Limits(points.rows(), 2)};
+    merged.extent << points.rowwise().minCoeff(), points.rowwise().maxCoeff();
+    double gap = dynamics::infinity;
+    std::erase_if(families_, [&](const Family& family) {
+        double distance = 0;
+        if (!reaches(family, u, distance)) {
+            return false;
+        }
+        gap = std::min(gap, distance);
+        merged.dimension = std::min(merged.dimension, family.dimension); // it is more at a crossing
+        merged.samples.insert(merged.samples.end(), family.samples.begin(), family.samples.end());
+        merged.extent.col(0) = merged.extent.col(0).cwiseMin(family.extent.col(0));
+        merged.extent.col(1) = merged.extent.col(1).cwiseMax(family.extent.col(1));
+        return true;
+    });
+    if (gap > stride && merged.samples.size() < most_samples) {
+        merged.samples.push_back(u);
+    }
+    families_.push_back(std::move(merged));
+    return true;
+}
+
+} // namespace iterata::skeleton

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "skeleton/newton.hpp"
+
+namespace iterata::skeleton {
+
+/// Gathers cycles that are not isolated into the connected families that they belong to.
+class Families {
+  public:
+    struct Family {
+        int dimension = 0;
+        std::vector<VectorXd> samples; // spread over it
+        Limits extent;
+    };
+
+    explicit Families(CycleSolver& solver) : solver_(&solver) {}
+
+    /// False if the cycle is isolated.
+    bool add(const VectorXd& u);
+    [[nodiscard]] const std::vector<Family>& all() const { return families_; }
+
+  private:
+    int dimension_at(const VectorXd& u);
+    bool connected(VectorXd from, const VectorXd& to);
+    bool reaches(const Family& family, const VectorXd& u, double& distance);
+
+    CycleSolver* solver_;
+    std::vector<Family> families_;
+};
+
+} // namespace iterata::skeleton
