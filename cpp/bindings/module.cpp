@@ -19,4 +19,5 @@ PYBIND11_MODULE(_core, module) {
     bind_map(module);
     bind_execution(module);
     bind_dynamics(module);
+    bind_optimize(module);
 }

@@ -12,7 +12,7 @@ from iterata.dynamics.spectra import Spectrum, lyapunov
 from iterata.map import Map
 
 if TYPE_CHECKING:
-    from iterata import maps, plot
+    from iterata import maps, optimize, plot
     from iterata.storage import load, save
     from iterata.tracing import TraceError
 
@@ -33,13 +33,14 @@ __all__ = [
     "load",
     "lyapunov",
     "maps",
+    "optimize",
     "orbit",
     "plot",
     "save",
 ]
 
 # Loaded on first use, so that the first answer does not wait for them.
-_LAZY_MODULES = ("maps", "plot")
+_LAZY_MODULES = ("maps", "optimize", "plot")
 _LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
 
 

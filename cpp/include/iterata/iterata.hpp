@@ -5,4 +5,5 @@
 #include "iterata/classify.hpp"
 #include "iterata/lyapunov.hpp"
 #include "iterata/map.hpp"
+#include "iterata/optimize.hpp"
 #include "iterata/orbit.hpp"

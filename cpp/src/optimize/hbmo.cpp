@@ -1,0 +1,132 @@
+// Honey-bee mating, repaired: a queen's speed is scaled to the drones' values, broods are kept as
+// drones, the workers are real local searches, and a colony that has stalled gets new drones.
+
+#include "optimize/colony.hpp"
+#include "optimize/local_searches.hpp"
+#include "optimize/methods.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace iterata::optimize {
+namespace {
+
+/// Shares the evaluations among the workers by their past gains.
+class Roster {
+  public:
+    explicit Roster(const std::vector<WorkerRecord>& records)
+        : records_(&records), credit_(VectorXd::Zero(std::ssize(records))) {}
+
+    [[nodiscard]] bool empty() const { return records_->empty(); }
+
+    /// The worker who is furthest behind its share; at first, each in turn.
+    [[nodiscard]] Index next() const {
+        VectorXd served(credit_.size());
+        for (Index i = 0; i < served.size(); ++i) {
+            const WorkerRecord& record = (*records_)[i];
+            served(i) = static_cast<double>(record.evaluations + record.runs) /
+                        (least_share(record.worker) + credit_(i));
+        }
+        return ranking(served).front();
+    }
+
+    /// For a new best point. How much better it is does not count, since that has units.
+    void reward(Index worker) {
+        credit_ *= double(0.3);
+        credit_(worker) += double(0.7);
+    }
+
+  private:
+    /// CMA-ES pays late, after long runs, so it must be trusted for longer.
+    static double least_share(LocalSearch worker) {
+        return worker == LocalSearch::Cma     ? double(0.6)
+               : worker == LocalSearch::Lbfgs ? double(0.04)
+                                              : double(0.02);
+    }
+
+    const std::vector<WorkerRecord>* records_;
+    VectorXd credit_;
+};
+
+/// How far the median drone is above the best queen.
+double spread(const Colony& colony) {
+    const double best = colony.queens.values.minCoeff();
+    const std::vector<Index> order = ranking(colony.drones.values);
+    for (Index rank = std::ssize(order) / 2; rank >= 0; --rank) {
+        const double gap = std::abs(colony.drones.values(order[rank]) - best);
+        if (std::isfinite(gap)) {
+            return gap;
+        }
+    }
+    return 0;
+}
+
+/// The queen in the same place as the brood, if there is one.
+std::optional<Index> twin_of(const Population& queens, const Candidate& brood) {
+    Index nearest = 0;
+    const double distance = (queens.points.colwise() - brood.x).colwise().norm().minCoeff(&nearest);
+    return distance < double(1e-2) ? std::optional(nearest) : std::nullopt;
+}
+
+/// A better brood replaces the worst queen, or her twin, so that the queens stay distinct.
+void crown(Population& queens, const Candidate& brood) {
+    const Index rival = twin_of(queens, brood).value_or(queens.worst());
+    if (brood.value < queens.values(rival)) {
+        queens.set(rival, brood);
+    }
+}
+
+void keep_as_drones(Population& drones, const Population& broods) {
+    for (Index i = 0; i < broods.size(); ++i) {
+        if (const Index worst = drones.worst(); broods.values(i) < drones.values(worst)) {
+            drones.set(worst, broods[i]);
+        }
+    }
+}
+
+/// The best brood lies near a queen, and may only lead back to her. So some work starts at a drone.
+Candidate choose_start(const Colony& colony, const WorkerRecord& record, Random& random) {
+    const double chance = record.worker == LocalSearch::Cma     ? double(0)
+                          : record.worker == LocalSearch::Lbfgs ? double(0.7)
+                                                                : double(0.3);
+    if (record.runs == 0) {
+        Candidate best = colony.broods[colony.broods.best()];
+        if (record.worker != LocalSearch::Cma || double(0) > 0)
+            best.keep_better(colony.queens[colony.queens.best()]);
+        return best;
+    }
+    const Population& pool = random.uniform() < chance ? colony.drones : colony.broods;
+    return pool[pool.best()];
+}
+
+} // namespace
+
+Task hbmo(Search& search, const ColonyOptions& options, bool extended) {
+    hire(search, options, {LocalSearch::Lbfgs, LocalSearch::Coordinate, LocalSearch::Cma});
+    Roster roster(search.result.workers);
+    Colony colony{&options, extended};
+    co_await colony.found(search);
+    for (;;) {
+        const double record = search.result.value;
+        const Index began = search.spent();
+        co_await colony.breed(search, double(2) * spread(colony));
+        Candidate brood = colony.broods[colony.broods.best()];
+        if (!roster.empty()) {
+            const Index worker = roster.next();
+            brood = choose_start(colony, search.result.workers[worker], search.random);
+            co_await employ(search, worker, brood);
+            if (clearly_below(brood.value, record) && !twin_of(colony.queens, brood)) {
+                roster.reward(worker);
+            }
+        }
+        crown(colony.queens, brood);
+        keep_as_drones(colony.drones, colony.broods);
+        // After a long piece of work, new drones cost little beside it.
+        if (!clearly_below(search.result.value, record) ||
+            search.spent() - began > options.broods + options.drones) {
+            co_await colony.redraw_drones(search);
+        }
+    }
+}
+
+} // namespace iterata::optimize

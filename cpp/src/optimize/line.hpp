@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace iterata::optimize {
+
+/// A global search of [0, 1], a sample at a time. It takes the vertex of a parabola where one
+/// promises a new least value, and otherwise halves the interval that could hide one with the
+/// least curvature (Brent-STEP, of Baudiš and Pošík).
+class Line {
+  public:
+    struct Sample {
+        double at;
+        double value;
+    };
+
+    explicit Line(Sample first) : samples_{first}, best_(first) {}
+
+    [[nodiscard]] const Sample& best() const { return best_; }
+    [[nodiscard]] double next() const;
+    void add(Sample sample);
+
+  private:
+    [[nodiscard]] std::optional<double> promising_vertex(double goal) const;
+    [[nodiscard]] double easiest_midpoint(double goal) const;
+
+    std::vector<Sample> samples_; // from left to right
+    Sample best_;
+    double highest_ = best_.value; // of the finite values
+};
+
+} // namespace iterata::optimize

@@ -1,0 +1,88 @@
+// Reads an objective's text, as a map that holds its variables still.
+
+#include "expr/model.hpp"
+#include "expr/statements.hpp"
+#include "iterata/optimize.hpp"
+
+#include <algorithm>
+
+namespace iterata {
+namespace {
+
+using expr::Token;
+
+struct Parts {
+    std::string helpers;
+    std::string_view expression;
+};
+
+/// The last statement is the objective. If it is a definition, `f = ...`, its head is.
+Parts split(std::string_view text) {
+    const std::vector<Token> tokens = expr::tokenize(text);
+    if (tokens.empty()) {
+        throw std::invalid_argument("the objective is empty; write one such as (x - 1)^2 + y^2");
+    }
+    const auto offset = [&](const Token& token) { return token.text.data() - text.data(); };
+    std::size_t last = 0;
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+        if (tokens[i].is("'")) {
+            expr::fail_at(text, tokens[i].text,
+                          "an objective has no next values; write one such as (x - 1)^2 + y^2");
+        }
+        last = tokens[i].kind == Token::Kind::End ? i + 1 : last;
+    }
+    const auto begin = offset(tokens[last]);
+    for (std::size_t i = last; i < tokens.size(); ++i) {
+        if (tokens[i].is("=")) {
+            return {std::string(text), text.substr(begin, offset(tokens[i]) - begin)};
+        }
+    }
+    return {std::string(text.substr(0, begin)), text.substr(begin)};
+}
+
+/// A name, and then its trailing number, so that x2 comes before x10.
+auto natural_key(const std::string& name) {
+    const std::size_t stem = name.find_last_not_of("0123456789") + 1;
+    return std::tuple(name.substr(0, stem), name.size(), name);
+}
+
+} // namespace
+
+std::vector<std::string> Objective::unknowns(std::string_view text) {
+    const Parts parts = split(text);
+    const std::vector<Token> tokens = expr::tokenize(parts.expression);
+    // The parser knows which names are constants or helpers. It is given only the names, so that
+    // a fault in the expression is reported later, in the user's own words.
+    std::string probe = parts.helpers + "\n_objective' = 0";
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+        if (tokens[i].kind == Token::Kind::Name && !expr::is_keyword(tokens[i]) &&
+            !tokens[i + 1].is("(") && !tokens[i + 1].is(".")) {
+            probe += " + " + std::string(tokens[i].text);
+        }
+    }
+    std::vector<std::string> names = Map::declare(probe, {}).parameters();
+    std::ranges::sort(names, {}, natural_key);
+    return names;
+}
+
+Objective Objective::parse(std::string_view text, const std::vector<std::string>& variables,
+                           const Values& parameters, const Execution& execution) {
+    std::vector<std::string> fixed(parameters.size());
+    std::ranges::transform(parameters, fixed.begin(), &Values::value_type::first);
+    for (const std::string& name : unknowns(text)) {
+        const auto roles = std::ranges::count(variables, name) + std::ranges::count(fixed, name);
+        if (roles != 1) {
+            throw std::invalid_argument("the objective's '" + name + "' has " +
+                                        (roles == 0 ? "neither bounds nor" : "both bounds and") +
+                                        " a value; give it one of them");
+        }
+    }
+    Parts parts = split(text);
+    for (const std::string& name : variables) {
+        parts.helpers.append("\n").append(name).append("' = ").append(name);
+    }
+    return of(Map::declare(parts.helpers, fixed).with_params(parameters), parts.expression,
+              execution);
+}
+
+} // namespace iterata
