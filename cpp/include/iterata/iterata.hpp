@@ -8,4 +8,5 @@
 #include "iterata/follow.hpp"
 #include "iterata/lyapunov.hpp"
 #include "iterata/map.hpp"
+#include "iterata/optimize.hpp"
 #include "iterata/orbit.hpp"
