@@ -31,11 +31,13 @@ void bind_map(py::module_& module) {
     py::class_<Map>(module, "Map")
         .def_static("declare", &Map::declare, py::call_guard<py::gil_scoped_release>())
         .def_static("from_callback",
-                    [](py::object step, py::object jacobian, std::vector<std::string> variables,
+                    [](py::object step, py::object jacobian, py::object borders,
+                       std::vector<std::string> border_names, std::vector<std::string> variables,
                        std::vector<std::string> parameters) {
-                        return Map::from_callback(
-                            {wrap(std::move(step)), wrap(std::move(jacobian))},
-                            std::move(variables), std::move(parameters));
+                        return Map::from_callback({wrap(std::move(step)), wrap(std::move(jacobian)),
+                                                   wrap(std::move(borders)),
+                                                   std::move(border_names)},
+                                                  std::move(variables), std::move(parameters));
                     })
         .def("with_params", &Map::with_params)
         .def("with_start", &Map::with_start)

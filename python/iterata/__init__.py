@@ -10,6 +10,10 @@ from iterata.dynamics.orbits import Orbit, orbit
 from iterata.dynamics.regimes import Chart, Regime, classify
 from iterata.dynamics.spectra import Spectrum, lyapunov
 from iterata.map import Map
+from iterata.skeleton.attraction import Attractor, Basins, basins
+from iterata.skeleton.continuation import Branch, Continuation, Curve, Event, follow, follow_curve
+from iterata.skeleton.control import Controller, is_controllable, stabilize
+from iterata.skeleton.periodic import Cycle, Cycles, cycles, fixed_points
 
 if TYPE_CHECKING:
     from iterata import maps, optimize, plot
@@ -18,8 +22,17 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Attractor",
+    "Basins",
+    "Branch",
     "Chart",
+    "Continuation",
+    "Controller",
+    "Curve",
+    "Cycle",
+    "Cycles",
     "Diagram",
+    "Event",
     "Grid",
     "Map",
     "Orbit",
@@ -27,9 +40,15 @@ __all__ = [
     "Spectrum",
     "TooLargeError",
     "TraceError",
+    "basins",
     "bifurcation",
     "classify",
+    "cycles",
+    "fixed_points",
+    "follow",
+    "follow_curve",
     "instruction_set",
+    "is_controllable",
     "load",
     "lyapunov",
     "maps",
@@ -37,6 +56,7 @@ __all__ = [
     "orbit",
     "plot",
     "save",
+    "stabilize",
 ]
 
 # Loaded on first use, so that the first answer does not wait for them.

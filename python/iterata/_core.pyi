@@ -17,6 +17,8 @@ class Map:
     def from_callback(
         step: _Function,
         jacobian: _Function | None,
+        borders: _Function | None,
+        border_names: Sequence[str],
         variables: Sequence[str],
         parameters: Sequence[str],
         /,
@@ -89,3 +91,54 @@ def classify(
     count: int,
     /,
 ) -> dict[str, Any]: ...
+def cycles(
+    map: Map,
+    execution: Execution,
+    period: int,
+    bounds: Sequence[tuple[str, tuple[float, float]]],
+    starts: int,
+    limit: int,
+    /,
+) -> dict[str, Any]: ...
+def basins(
+    map: Map, sweep: Sweep, execution: Execution, transient: int, steps: int, max_attractors: int, /
+) -> dict[str, Any]: ...
+def follow(
+    map: Map,
+    execution: Execution,
+    parameter: str,
+    range: tuple[float, float],
+    cycle: _Floats,
+    cycle_value: float,
+    max_period: int,
+    /,
+) -> dict[str, Any]: ...
+def follow_curve(
+    map: Map,
+    execution: Execution,
+    kind: int,
+    parameter: str,
+    value: float,
+    points: _Floats,
+    pieces: _Floats,
+    border: int,
+    step: int,
+    span: float,
+    second: str,
+    range: tuple[float, float],
+    /,
+) -> list[dict[str, Any]]: ...
+def stabilize(
+    map: Map,
+    execution: Execution,
+    points: _Floats,
+    control: Sequence[str],
+    method: int,
+    poles: Sequence[complex],
+    state_cost: _Floats,
+    push_cost: _Floats,
+    gain: _Floats,
+    cap: float,
+    /,
+) -> dict[str, Any]: ...
+def is_controllable(map: Map, points: _Floats, control: Sequence[str], /) -> bool: ...

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     Floats: TypeAlias = NDArray[np.float64]
+    Complexes: TypeAlias = NDArray[np.complex128]
     Integers: TypeAlias = NDArray[np.integer]
     Flags: TypeAlias = NDArray[np.bool_]
     Start: TypeAlias = ArrayLike | Mapping[str, float]
@@ -54,6 +55,13 @@ def vector(name: str, values: object) -> Floats:
             "sweep many starts with over or at"
         )
     return array.reshape(-1)
+
+
+def interval(name: str, values: object) -> tuple[float, float]:
+    pair = floats(name, values)
+    if pair.shape != (2,):
+        raise ValueError(f"{name} must be a pair of numbers, not {show(values)}")
+    return float(pair[0]), float(pair[1])
 
 
 def text(name: str, value: object) -> str:

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 
 from iterata import _core
 from iterata.arguments import by_name, numbers_by_name, show, text, vector
-from iterata.callback import Guarded, missing
+from iterata.callback import Callbacks, missing
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from iterata.arguments import Floats, Integers, Start
-
-    Callbacks: TypeAlias = tuple[Guarded, Guarded | None] | None
+    from iterata.callback import Borders
 
 
 class Description(TypedDict):
@@ -41,7 +40,7 @@ class Map:
 
     __slots__ = ("_callbacks", "_core")
     _core: _core.Map
-    _callbacks: Callbacks
+    _callbacks: Callbacks | None
 
     def __init__(
         self,
@@ -93,24 +92,23 @@ class Map:
         params: Mapping[str, float] | None = None,
         jacobian: Callable[..., Any] | None = None,
         *,
+        borders: Borders = None,
         name: str | None = None,
     ) -> Map:
         """Calls `f(u, p)` at every step: slower, on one thread, but it can hold any code.
 
-        Without `jacobian(u, p)`, derivatives are finite differences.
+        Without `jacobian(u, p)`, derivatives are finite differences. `borders` tells `cycles` and
+        `follow` where the map changes formula: smooth functions `g(u, p)` that are zero there, as a
+        list, a dict by name, or one function that returns them all.
         """
         variables, parameters = _vector_names(f, x0, params)
-        if jacobian is not None and not callable(jacobian):
-            raise TypeError(f"jacobian must be a function of (u, p), not {show(jacobian)}")
         d = len(variables)
-        step = Guarded(f, "callback", (d,))
-        slopes = None if jacobian is None else Guarded(jacobian, "jacobian", (d, d))
-        core = _core.Map.from_callback(step, slopes, variables, parameters)
+        plain = _core.Map.from_callback(missing, None, None, [], variables, parameters)
+        inputs = np.array(_started(_with_params(plain, params), x0).inputs)
+        callbacks = Callbacks.of(f, jacobian, borders, inputs[:d], inputs[d:])
+        core = _core.Map.from_callback(*callbacks, variables, parameters)
         core = _started(_with_params(core.with_name(_name_of(f, name)), params), x0)
-        inputs = np.array(core.inputs)
-        for function in filter(None, (step, slopes)):
-            function.require_repeatable(inputs[:d], inputs[d:])
-        return from_core(core, (step, slopes))
+        return from_core(core, callbacks)
 
     @property
     def name(self) -> str:
@@ -216,17 +214,17 @@ def core_of(map: Map) -> _core.Map:
     return map._core
 
 
-def from_core(core: _core.Map, callbacks: Callbacks = None) -> Map:
+def from_core(core: _core.Map, callbacks: Callbacks | None = None) -> Map:
     made = object.__new__(Map)
     made._core, made._callbacks = core, callbacks
     return made
 
 
-def _rebuild(description: Description, callbacks: Callbacks) -> Map:
+def _rebuild(description: Description, callbacks: Callbacks | None) -> Map:
     x0, params = description["x0"], description["params"]
     if description["equations"] is None:
-        step, slopes = callbacks or (missing, None)
-        core = _core.Map.from_callback(step, slopes, list(x0), list(params))
+        functions = callbacks or Callbacks(missing, None, None, ())
+        core = _core.Map.from_callback(*functions, list(x0), list(params))
     else:
         core = _core.Map.declare(description["equations"], list(params))
     given = [{k: v for k, v in values.items() if v is not None} for values in (params, x0)]

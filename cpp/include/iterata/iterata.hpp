@@ -10,3 +10,4 @@
 #include "iterata/map.hpp"
 #include "iterata/optimize.hpp"
 #include "iterata/orbit.hpp"
+#include "iterata/stabilize.hpp"

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import floats, show, text, whole
+from iterata.arguments import interval, text, whole
 from iterata.dynamics.job import Job
 from iterata.dynamics.result import Followed, array
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Start
-    from iterata.dynamics.job import Axes, Backend, Progress
+    from iterata.dynamics.job import Axes
+    from iterata.execution import Backend, Progress
     from iterata.map import Map
 
 
@@ -65,8 +66,7 @@ def bifurcation(
     job = Job(map, over, at, x0, transient, steps, carry)
     variable = map.variables[0] if variable is None else text("variable", variable)
     bins = None if bins is None else whole("bins", bins, 1)
-    if limits is not None and floats("limits", limits).shape != (2,):
-        raise ValueError(f"limits must be (lowest, highest), not {show(limits)}")
+    limits = None if limits is None else interval("limits", limits)
     arrays = job.run(
         _core.bifurcation,
         variable,

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from iterata import _core
 from iterata.arguments import show, whole
-from iterata.compiler import compile_kernel, start_seconds
 from iterata.dynamics.grid import Grid
+from iterata.execution import Backend, Progress, executing
 from iterata.map import Map, core_of
-from iterata.progress import Bar
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -20,10 +19,6 @@ if TYPE_CHECKING:
     from iterata.arguments import Start
 
     Axes: TypeAlias = Mapping[str, ArrayLike] | None
-    Progress: TypeAlias = bool | Callable[[float], object] | None
-    Backend: TypeAlias = Literal["auto", "interpreter", "llvm"]
-
-_BACKENDS = ("auto", "interpreter", "llvm")
 
 
 class Job:
@@ -57,28 +52,10 @@ class Job:
         backend: Backend,
     ) -> dict[str, Any]:
         """The core's arrays, with the grid's shape in place of their first axis."""
-        if backend not in _BACKENDS:
-            raise ValueError(f"backend must be one of {_BACKENDS}, not {show(backend)}")
-        if not (progress is None or isinstance(progress, bool) or callable(progress)):
-            raise TypeError(f"progress must be True, False or a function, not {show(progress)}")
-        bar = Bar(analysis.__name__, forced=progress is True)
-        report = progress if callable(progress) else None if progress is False else bar
-        execution = _core.Execution(
-            0 if threads is None else whole("threads", threads, 1, 4096),
-            _BACKENDS.index(backend),
-            compile_kernel,
-            start_seconds(),
-            report,
-        )
-        arrays = None
-        try:
+        with executing(analysis.__name__, threads, progress, backend) as execution:
             arrays = analysis(
                 core_of(self.map), self._sweep(), execution, self.transient, self.steps, *options
             )
-        finally:
-            bar.close(finished=arrays is not None)
-        if callable(progress):
-            progress(1.0)
         shape = self.grid.shape
         return {
             name: value.reshape(shape + value.shape[1:]) if isinstance(value, np.ndarray) else value

@@ -15,7 +15,8 @@ from iterata.dynamics.result import Result, array, numbers
 
 if TYPE_CHECKING:
     from iterata.arguments import Flags, Floats, Integers, Start
-    from iterata.dynamics.job import Axes, Backend, Progress
+    from iterata.dynamics.job import Axes
+    from iterata.execution import Backend, Progress
     from iterata.map import Map
 
 

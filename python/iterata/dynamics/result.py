@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import xarray
     from matplotlib.axes import Axes
 
-    from iterata.arguments import Flags, Floats, Integers
+    from iterata.arguments import Complexes, Flags, Floats, Integers
     from iterata.dynamics.grid import Grid
     from iterata.map import Map
 
@@ -24,18 +24,15 @@ def array(*dims: str, on_grid: bool = True) -> Any:
     return field(metadata={"dims": dims, "on_grid": on_grid})
 
 
-def numbers(values: Floats) -> str:
-    shown = ", ".join(f"{value:.6g}" for value in values[:8])
+def numbers(values: Floats | Complexes) -> str:
+    shown = ", ".join(f"{v if v.imag else v.real + 0:.6g}" for v in values[:8])
     return shown + (", ..." if len(values) > 8 else "")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Result:
-    """Arrays whose leading shape is the grid's, with the map and settings that made them."""
+class Presentable:
+    """Something that can be drawn, saved and put into words."""
 
     map: Map
-    grid: Grid
-    settings: Mapping[str, Any]
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """Draws the result and returns the main axes. `iterata.plot` lists the options."""
@@ -49,14 +46,23 @@ class Result:
 
         save(self, path)
 
+    def summary(self) -> str:
+        """What was found."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Result(Presentable):
+    """Arrays whose leading shape is the grid's, with the map and settings that made them."""
+
+    map: Map
+    grid: Grid
+    settings: Mapping[str, Any]
+
     def to_xarray(self) -> xarray.Dataset:
         from iterata.storage import to_dataset
 
         return to_dataset(self)
-
-    def summary(self) -> str:
-        """What was found, in a line."""
-        raise NotImplementedError
 
     def __repr__(self) -> str:
         name = self.map.name or f"a map of {len(self.map.variables)} variables"

@@ -14,7 +14,8 @@ from iterata.dynamics.result import Followed, array, numbers
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Start
-    from iterata.dynamics.job import Axes, Backend, Progress
+    from iterata.dynamics.job import Axes
+    from iterata.execution import Backend, Progress
     from iterata.map import Map
 
 

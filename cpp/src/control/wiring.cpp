@@ -1,0 +1,175 @@
+#include "control/wiring.hpp"
+
+#include "dynamics/checks.hpp"
+#include "expr/statements.hpp"
+#include "skeleton/shooting.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace iterata::control {
+
+std::string literal(double value) {
+    std::array<char, 32> digits{};
+    const std::string text(
+        digits.data(),
+        std::to_chars(digits.data(), digits.data() + digits.size(), value + 0.0).ptr);
+    return value < 0 ? "(" + text + ")" : text;
+}
+
+Wiring::Wiring(const Map& map, const std::vector<std::string>& control)
+    : map_(map), control_(control.empty() ? map.variables() : control) {
+    taken_.insert(map.variables().begin(), map.variables().end());
+    taken_.insert(map.parameters().begin(), map.parameters().end());
+    for (const expr::Token& token : expr::tokenize(map.equations())) {
+        taken_.emplace(token.text);
+    }
+    for (const std::string& name : control_) {
+        inputs_.push_back(map.input_index(name, "control"));
+        if (std::ranges::count(control_, name) > 1) {
+            throw std::invalid_argument("control names '" + name + "' twice");
+        }
+        // A callback's parameters may have names that equations cannot hold.
+        const std::string stem = map.equations().empty() ? std::to_string(inputs_.size()) : name;
+        pushes_.push_back(fresh("push_" + stem));
+        unpushed_.push_back(fresh((inputs_.back() < map.dimension() ? "free_" : "pushed_") + stem));
+    }
+}
+
+std::string Wiring::fresh(std::string wanted) {
+    while (!taken_.insert(wanted).second) {
+        wanted += '_';
+    }
+    return wanted;
+}
+
+/// The map's text, in which controlled parameters are pushed, and controlled variables' equations
+/// have become helpers to which the push is added.
+std::string Wiring::pushed_equations() const {
+    const std::string& source = map_.equations();
+    const expr::Statements statements(source);
+    const Execution execution;
+    const skeleton::Shooting angles(map_, execution, 1);
+    std::string text;
+
+    const char* copied = source.data();
+    for (const expr::Token& token : statements.tokens()) {
+        const auto j = std::ranges::find(control_, token.spelling) - control_.begin();
+        if (j == std::ssize(control_) || (&token)[1].is("(")) {
+            continue;
+        }
+        const expr::Statement* const statement = statements.find(token.text);
+        if (statement == nullptr) {
+            text.append(copied, token.text.data()).append(unpushed_[j]);
+            copied = token.text.data() + token.text.size();
+        } else if (statement->name == &token) { // the declaration keeps its place, and so the order
+            std::string next = unpushed_[j] + " + " + pushes_[j];
+            if (const double period = angles.period_of(inputs_[j]); period != 0) {
+                const auto [low, high] = angles.range_of(inputs_[j]);
+                const std::string start = literal(period > 0 ? low : high);
+                next = "mod(" + next.append(" - ")
+                                    .append(start)
+                                    .append(", ")
+                                    .append(literal(period))
+                                    .append(") + ")
+                                    .append(start);
+            }
+            const std::string_view prime = (&token)[1].text;
+            text.append(copied, prime.data() + prime.size())
+                .append(" = ")
+                .append(next)
+                .append("\n")
+                .append(unpushed_[j]);
+            copied = prime.data() + prime.size();
+        }
+    }
+    text.append(copied, source.data() + source.size());
+    for (std::size_t j = 0; j < control_.size(); ++j) {
+        if (inputs_[j] >= map_.dimension()) {
+            text += "\n" + unpushed_[j] + " = " + control_[j] + " + " + pushes_[j];
+        }
+    }
+    return text;
+}
+
+/// The law becomes a map of its own, whose last variables take in the callback's result and give
+/// out the pushes.
+Map Wiring::around_callback(const std::string& law,
+                            const std::vector<std::string>& parameters) const {
+    std::string text;
+    for (const std::string& name : map_.variables()) {
+        text.append(name).append("' = ").append(name).append("\n");
+    }
+    text += law;
+    for (std::size_t j = 0; j < control_.size(); ++j) {
+        text += "\n" + unpushed_[j] + "' = " + pushes_[j];
+    }
+    const std::size_t own = map_.parameters().size();
+    const Map outer =
+        Map::declare(text, {parameters.begin() + static_cast<Index>(own), parameters.end()});
+    const Index d = map_.dimension();
+    const Index m = std::ssize(control_);
+    const Index size = outer.dimension() - m;
+    const auto step =
+        [outer, d, m, size, own, inputs = inputs_, inner = map_.engine().model().callback.step](
+            std::span<const double> state, std::span<const double> values, std::span<double> out) {
+            Values added;
+            for (std::size_t i = own; i < values.size(); ++i) {
+                added.emplace_back(outer.parameters()[i - own], values[i]);
+            }
+            const Map law = outer.with_params(added);
+            Eigen::VectorXd padded = Eigen::VectorXd::Zero(size + m);
+            std::ranges::copy(state, padded.begin());
+            Eigen::VectorXd result = law(padded);
+            std::vector<double> pushed(values.begin(), values.begin() + static_cast<Index>(own));
+            for (Index j = 0; j < m; ++j) {
+                if (inputs[j] >= d) {
+                    pushed[inputs[j] - d] += result(size + j);
+                }
+            }
+            inner(state.first(d), pushed, out.first(d));
+            for (Index j = 0; j < m; ++j) {
+                padded(size + j) = inputs[j] < d ? out[inputs[j]] : 0;
+            }
+            result = law(padded);
+            for (Index j = 0; j < m; ++j) {
+                if (inputs[j] < d) {
+                    out[inputs[j]] += result(size + j);
+                }
+            }
+            std::copy(result.begin() + d, result.begin() + size, out.begin() + d);
+        };
+    return Map::from_callback({step}, {outer.variables().begin(), outer.variables().begin() + size},
+                              parameters);
+}
+
+Map Wiring::join(const std::string& law, const Values& added) const {
+    std::vector<std::string> parameters = map_.parameters();
+    Values values = added;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        values.emplace_back(parameters[i], map_.inputs()[map_.dimension() + i]);
+    }
+    std::ranges::transform(added, std::back_inserter(parameters), &Values::value_type::first);
+    const Map joined = map_.equations().empty()
+                           ? around_callback(law, parameters)
+                           : Map::declare(pushed_equations() + "\n" + law, parameters);
+    return joined.with_params(values);
+}
+
+Map Wiring::open() const {
+    Values zeros;
+    for (const std::string& push : pushes_) {
+        zeros.emplace_back(push, 0);
+    }
+    return join("", zeros);
+}
+
+Map Wiring::close(const Law& law, const std::vector<double>& start) const {
+    std::vector<double> whole = start;
+    whole.insert(whole.end(), law.memory.begin(), law.memory.end());
+    return join(law.equations, law.parameters)
+        .with_start(whole)
+        .with_name(dynamics::title_of(map_) + " under control");
+}
+
+} // namespace iterata::control

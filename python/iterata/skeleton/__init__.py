@@ -1,0 +1,1 @@
+"""Cycles, their bifurcations, basins and control."""
