@@ -52,6 +52,18 @@ def test_differences_near_zero(state):
     assert map.jacobian(state) == pytest.approx(np.array([[0.5, 1], [3, 0]]), rel=1e-3)
 
 
+@pytest.mark.parametrize("ripple", [0.1, 1e-3])
+def test_differences_on_a_large_offset(ripple):
+    def bus(u, p):
+        return 400 + 3.9 * (u - 400) * (1 - (u - 400) / ripple)
+
+    opaque, traced = (
+        it.lyapunov(make(bus, [400 + ripple / 3]), steps=300).exponents
+        for make in (it.Map.from_callback, it.Map.from_vector)
+    )
+    assert opaque == pytest.approx(traced, abs=1e-5)
+
+
 def test_a_wrap_is_no_jump():
     map = it.Map.from_callback(lambda u, p: 3 * u % 1, [0.1])
     assert map.jacobian([1 / 3 - 1e-9]) == pytest.approx(3)

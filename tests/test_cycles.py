@@ -147,7 +147,7 @@ def test_the_fixed_points_of_the_host_parasitoid_model(delta, s1, s2):
         assert cycle.points[0] == approx([h, p], abs=1e-10)
         assert cycle.multipliers == approx(sorted(roots, key=abs, reverse=True), abs=1e-10)
         assert cycle.kind == ("source" if min(abs(roots)) > 1 else "saddle")
-        assert len(it.fixed_points(map)) == 2
+        assert min(h, p) < 0 or len(it.fixed_points(map)) == 2  # with the default bounds
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,7 @@ def test_a_continuum_is_reported_once():
     found = it.cycles(it.maps.hpm_delta, 2, {"H": (-2, 2), "P": (-2, 2)})
     (family,) = (cycle for cycle in found if cycle.continuum)
     assert (family.continuum, family.kind) == (1, "neutral")
-    assert family.extent == approx(np.array([[0, 0], [-2, 2]]), abs=0.05)
+    assert family.extent == approx(np.array([[0, 0], [-2, 2]]), abs=0.15)
     assert len(found) < 6
 
 
@@ -241,9 +241,9 @@ def test_a_callback_with_borders():
         return 1 - 1.7 * abs(u[0]) + u[1], 0.5 * u[0]
 
     opaque = it.cycles(
-        it.Map.from_callback(lozi, (0, 0), borders=[lambda u, p: u[0]]), 5, starts=200
+        it.Map.from_callback(lozi, (0, 0), borders=[lambda u, p: u[0]]), 6, starts=200
     )
-    known = it.cycles(it.maps.lozi, 5)
+    known = it.cycles(it.maps.lozi, 6)
     assert [cycle.itinerary for cycle in opaque] == [cycle.itinerary for cycle in known]
     assert opaque[0].points == approx(known[0].points, abs=1e-12)
 

@@ -104,6 +104,8 @@ def test_maps_pickle_and_compare():
         ("x' = x²", "1, column 7", "x^2"),
         ("x' = 1, y' = 2", "1, column 7", "';'"),
         ("G(u) = G(u); x' = G(x)", "1, column 8", "calls itself"),
+        ("x' = 2*x mod 1", "1, column 10", "mod(2*x, 1)"),
+        ("x' = sin^2(x)", "1, column 11", "sin(x)^2"),
         ("x' = 1e999", "1, column 6", "range"),
         ("x' = __import__('os')", "1, column 6", "not a function"),
     ],

@@ -136,16 +136,18 @@ def test_a_flip_of_an_unstable_point(name, flip):
 
 
 @pytest.mark.parametrize(
-    ("s1", "x0", "fold", "flip"),
+    ("s1", "period", "fold", "flip"),
     [
-        (1.85, (-1.696, -0.171), 1.84382019987618, 1.8593113431821762),
-        (1.01, (5.8, 0.5), 0.999488532360316, 1.0195050056902597),
-        (0.886, (6, 2.5), 0.8843440708286386, 0.8881017369036025),
+        (1.85, 3, 1.84382019987618, 1.8593113431821762),
+        (1.01, 4, 0.999488532360316, 1.0195050056902597),
+        (0.886, 5, 0.8843440708286386, 0.8881017369036025),
     ],
 )
-def test_the_windows_of_hpm(s1, x0, fold, flip):
+def test_the_windows_of_hpm(s1, period, fold, flip):
+    found = it.cycles(it.maps.hpm.with_params(s1=s1), period, {"H": (-20, 20), "P": (-20, 20)})
+    (sink,) = (cycle for cycle in found if cycle.stable)
     for stop, value in (s1 - 0.1, fold), (s1 + 0.1, flip):
-        events = it.follow(it.maps.hpm, "s1", (s1, stop), x0=x0, max_period=1).events
+        events = it.follow(it.maps.hpm, "s1", (s1, stop), sink, max_period=1).events
         assert any(event.value == close(value) for event in events)
 
 

@@ -75,9 +75,15 @@ def test_a_zero_slope_in_the_transient_does_not_count(transient):
 
 def test_landing_on_a_repeller():
     assert verdict(logistic(4, 0.5)) == (Regime.CHAOTIC, 0)
+    assert it.lyapunov(logistic(4, 0.5)).exponents == approx([LN2], abs=0.01)
     chart = it.classify(logistic(3.2, 0))
     assert chart.regime == Regime.UNDECIDED
     assert "repelling" in chart.explain()
+
+
+def test_a_spectrum_that_underflow_has_trapped_comes_with_a_warning():
+    with pytest.warns(RuntimeWarning, match="logarithm"):
+        assert it.lyapunov(it.Map("N' = N*exp(9*(1 - N))", x0=0.5)).exponents == approx([9])
 
 
 def test_a_period_above_the_maximum():

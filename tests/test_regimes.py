@@ -109,3 +109,42 @@ def test_small_multipliers_of_a_long_cycle(d):
     chart = it.classify(it.Map(text, x0=[0.3] * d), count=d)
     assert chart.period == 32
     assert chart.exponents[1:] == pytest.approx(np.log(rates), abs=1e-9)
+
+
+def test_deep_troughs_make_no_false_cycles():
+    # The logarithm returns to itself round any cycle, so its mean population is exactly 1.
+    chart = it.classify(
+        it.Map("N' = N*exp(r*(1 - N))", x0=0.5), over={"r": np.arange(3, 7.5, 0.001)}
+    )
+    periodic = chart.period > 0
+    assert periodic.sum() > 100
+    assert chart.mean[periodic] == pytest.approx(1, abs=1e-6)
+
+
+def test_chaos_in_an_attracting_subspace_is_chaos():
+    twins = "f(u) = u*exp(3*(1 - u)); x' = 0.6*f(x) + 0.4*f(y); y' = 0.6*f(y) + 0.4*f(x)"
+    chart = it.classify(it.Map(twins, x0=(0.5, 0.3)), over={"x": np.linspace(0.1, 2, 2000)})
+    assert (chart.regime == Regime.CHAOTIC).all()
+
+
+@pytest.mark.parametrize(("r", "period"), [(2.8, 1), (3.2, 2), (3.5, 4), (3.83, 3)])
+def test_a_small_ripple_on_a_large_offset(r, period):
+    ripple = it.Map("u = (v - 400)/1e-5; v' = 400 + 1e-5*r*u*(1 - u)", {"r": r}, 400 + 3e-6)
+    assert it.classify(ripple).period == period
+
+
+def test_a_start_far_above_the_attractor():
+    assert it.classify(it.Map("N' = N*exp(2.2*(1 - N)) + 0.01", x0=1e15)).period == 2
+
+
+def test_superstable_cycles_have_their_least_periods():
+    r = np.add.outer(
+        [1 + math.sqrt(5), 3.498561699327702, 3.831874055283316], np.arange(-50, 50) * 1e-13
+    )
+    assert (it.classify(it.maps.logistic, at={"r": r}).period.T == [2, 4, 3]).all()
+
+
+def test_extinction_with_a_fractional_power_has_its_exponent():
+    map = it.Map("N' = 0.3*N/(1 + N^0.7)", x0=0.5)
+    for result in it.lyapunov(map), it.classify(map):
+        assert result.exponents == pytest.approx([math.log(0.3)])

@@ -52,6 +52,12 @@ def test_carry_starts_afresh_after_an_escape():
     assert it.lyapunov(LOGISTIC, **sweep).escaped.tolist() == [False, True, False]
 
 
+def test_with_carry_a_population_that_died_out_can_recover():
+    sweep = {"over": {"r": [0.1, 0.2, 2]}, "carry": True}
+    assert it.bifurcation(LOGISTIC, **sweep).values[2] == pytest.approx(0.5)
+    assert it.classify(LOGISTIC, **sweep).extinct[:, 0].tolist() == [True, True, False]
+
+
 def test_a_diagram_holds_the_steps_after_the_transient():
     sweep = {"over": {"u": np.linspace(0.5, 0.9, 21)}, "transient": 5, "steps": 30}
     x, y = np.moveaxis(it.orbit(it.maps.ikeda, **sweep).states[:, 1:], -1, 0)

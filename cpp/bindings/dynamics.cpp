@@ -27,9 +27,10 @@ void bind_dynamics(py::module_& module) {
                               Index transient, Index steps, Index count) {
         Spectrum result =
             unlocked([&] { return lyapunov(map, {sweep, transient, steps, count, execution}); });
-        return with_escapes(
-            py::dict("exponents"_a = give(result.exponents), "stderr"_a = give(result.errors)),
-            result.escapes);
+        return with_escapes(py::dict("exponents"_a = give(result.exponents),
+                                     "stderr"_a = give(result.errors),
+                                     "trapped"_a = give(result.trapped)),
+                            result.escapes);
     });
     module.def("bifurcation", [](const Map& map, const Sweep& sweep, const Execution& execution,
                                  Index transient, Index steps, const std::string& variable,

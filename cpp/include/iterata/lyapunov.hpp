@@ -17,6 +17,9 @@ struct Spectrum {
     Table<double> exponents; ///< natural log per step, descending; NaN where the orbit escaped
     Table<double> errors;    ///< standard errors, from 16 batches
     Escapes escapes;
+    /// The orbit fell exactly onto a repelling cycle and could not be shaken off, so these are the
+    /// cycle's exponents.
+    Column<bool> trapped;
 };
 
 /// Lyapunov exponents: the growth rates of the diagonal of R in the QR factorisation of the

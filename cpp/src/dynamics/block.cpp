@@ -43,9 +43,9 @@ Block::Block(const Job& job, exec::Worker& worker)
     : lanes(job.rows(), job.width()), job_(&job), worker_(&worker), rows_(job.model()),
       saved_(job.rows(), job.width()) {}
 
-bool Block::load_next(Index steps) {
+bool Block::load_next(Index steps, bool kicked) {
     worker_->credit(share_a_step_ * static_cast<double>(std::max<Index>(0, steps_due_ - step_)));
-    const LaneMask carried = position_ == 0 ? 0 : live_;
+    const LaneMask going_on = position_ == 0 ? 0 : live_;
     if (position_ == 0) {
         const Index first = worker_->claim() * job_->width();
         if (first >= job_->chains()) {
@@ -61,12 +61,12 @@ bool Block::load_next(Index steps) {
     }
     position_ = (position_ + 1) % job_->chain_length();
     job_->load(lanes, std::span(points_).first(count_));
-    for_each_lane(carried, [&](int lane) {
+    for_each_lane(going_on, [&](int lane) {
         for (int i = 0; i < rows_.dimension; ++i) {
-            lanes[i][lane] = saved_[i][lane];
+            lanes[i][lane] = carried(saved_[i][lane], lanes[i][lane]);
         }
     });
-    begin(count_, 0, false);
+    begin(count_, 0, kicked);
     steps_due_ = std::max<Index>(steps, 1);
     share_a_step_ =
         count_ / (static_cast<double>(job_->points()) * static_cast<double>(steps_due_));

@@ -21,7 +21,7 @@ class Block {
 
     /// Loads the next points of the job; false once there are none. Progress is credited as they
     /// take their `steps`.
-    bool load_next(Index steps);
+    bool load_next(Index steps, bool kicked = false);
     /// Starts on lanes that the caller has filled.
     void begin(int count, Index step, bool kicked);
 

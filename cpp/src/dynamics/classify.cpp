@@ -182,7 +182,8 @@ class Classifier {
         job_->load(successor_, std::span(&point, 1));
         *successor_[rows_->point] = static_cast<double>(point);
         for (int i = 0; i < rows_->dimension && state >= 0; ++i) {
-            *successor_[i] = block_.lanes[state + i][lane];
+            const double end = block_.lanes[state + i][lane];
+            *successor_[i] = kicked ? end : carried(end, *successor_[i]);
         }
         queue(kicked, 0).push(successor_, 0);
     }

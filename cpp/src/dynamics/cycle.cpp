@@ -146,12 +146,26 @@ std::span<const double> TracedCycle::log_multipliers(int count) {
     return logs_;
 }
 
+bool TracedCycle::is_polished() const {
+    for (int i = 0; i < d_ && period_ > 1; ++i) {
+        const double start = std::abs(point(0)[i]);
+        if (start < 1e-3 * scales_[i] &&
+            std::abs(difference(i, point(period_)[i], point(0)[i])) > 1e-11 * start) {
+            const auto [least, most] = extent(i);
+            if (start < 1e-3 * std::max(-least, most)) {
+                return false;
+            }
+        }
+    }
+    return residual() <= polished_residual;
+}
+
 bool TracedCycle::polish() {
     constexpr int most_iterations = 8;
     double before = std::numeric_limits<double>::infinity();
     for (int iteration = 0; iteration < most_iterations; ++iteration) {
         const double now = residual();
-        if (now <= polished_residual || !(now < before)) { // exact, or down to the rounding error
+        if (is_polished() || !(now < before)) { // exact, or down to the rounding error
             break;
         }
         before = now;

@@ -46,6 +46,8 @@ class TracedCycle {
 
     /// The logs of the moduli of the `count` largest multipliers.
     std::span<const double> log_multipliers(int count);
+    /// Whether it closes to rounding: against the scales, and in a trough against the value there.
+    [[nodiscard]] bool is_polished() const;
     /// Moves onto the true cycle by Newton's method; false if that fails.
     bool polish();
     /// The least period for which the points repeat to `tolerance`.

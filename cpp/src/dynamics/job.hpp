@@ -8,6 +8,12 @@
 
 namespace iterata::dynamics {
 
+/// Where a variable starts if the point before it ended at `end`. One that has died out comes back
+/// as a trace of its own start, since from exactly zero it could never recover.
+inline double carried(double end, double start) {
+    return std::abs(end) < 1e-9 * std::abs(start) ? 1e-9 * start : end;
+}
+
 /// A checked sweep of a map, and how it is spread over lanes and threads.
 /// The points form chains: one point each, or with `carry` one row of the grid each.
 class Job {

@@ -13,6 +13,12 @@ constexpr double marked_change = 1.5;     // of a range from one round to the ne
 constexpr double clear_growth = 20;       // in natural logs over a round; shear alone gives less
 constexpr double clear_errors = 4;
 
+/// Whether two exponents differ. Near a superstable cycle they hang on the last bits.
+bool differ(double a, double b, double tolerance) {
+    return std::abs(a - b) > tolerance + 0.02 * std::min(std::abs(a), std::abs(b)) &&
+           std::max(a, b) > -3;
+}
+
 } // namespace
 
 Judge::Judge(Block& block, const Tangents& tangents, const RoundRows& rows, Index max_period,
@@ -45,7 +51,7 @@ Next Judge::judge(int lane, const Round& round) {
     auto regime = conclude(now, static_cast<Vote>(at(rows_->last_vote)));
     if (regime && now >= Vote::AtLeastChaotic && !is_sensitive()) {
         regime.reset();
-        found = Return::Stuck;
+        found = Return::Lingering;
     }
     if (!regime && !round.last && found != Return::Stuck) {
         remember(now);
@@ -101,13 +107,54 @@ Judge::Return Judge::examine_return(Index lag) {
         const bool would_have_left = growth * laps > 2 * clear_growth;
         return would_have_left && !is_leaving_cycle() ? Return::Stuck : Return::Lingering;
     }
+    if (!is_closed(return_tolerance) && cycle_.has_multipliers(lag) &&
+        differ(growth / static_cast<double>(lag), exponents_[0].value,
+               clear_growth / static_cast<double>(round_.length))) {
+        return Return::None; // in a deep trough, values that look alike lead to different peaks
+    }
     if (growth < -neutral_log_multiplier) {
-        if (cycle_.residual() <= polished_residual || (polishes_to_sink() && is_on_cycle())) {
+        if (cycle_.is_polished() || (polishes_to_sink() && is_on_cycle())) {
             return Return::Cycle;
         }
         cycle_.trace(state_, lag); // Newton's method can fail at a border
     }
     return holds ? Return::Cycle : Return::None;
+}
+
+/// Whether the traced cycle closes in proportion to each variable's own value, however small.
+bool Judge::is_closed(double tolerance) const {
+    for (int i = 0; i < d_; ++i) {
+        const double start = cycle_.point(0)[i];
+        const double gap = cycle_.difference(i, cycle_.point(cycle_.period())[i], start);
+        if (!(std::abs(gap) <=
+              tolerance * (cycle_.is_angle(i) ? cycle_.scale(i) : std::abs(start)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Points that nearly repeat may be a tiny cycle round a repeller, or across a border. They are a
+/// shorter cycle only if that is as stable.
+void Judge::reduce_to_least_period() {
+    const Index period = cycle_.period();
+    const Index least = cycle_.least_period(1e-8);
+    if (least == period) {
+        return;
+    }
+    const bool exact = cycle_.has_multipliers(period);
+    const auto rate = [&] {
+        return exact ? cycle_.log_multipliers(1)[0] / static_cast<double>(cycle_.period()) : 0;
+    };
+    const double whole_rate = rate();
+    for (Index shorter = least; shorter <= period; shorter += least) {
+        if (period % shorter == 0) {
+            cycle_.trace(cycle_.point(0), shorter);
+            if (is_closed(polished_residual) || !differ(rate(), whole_rate, 1e-6)) {
+                return;
+            }
+        }
+    }
 }
 
 bool Judge::polishes_to_sink() {
@@ -124,7 +171,7 @@ bool Judge::is_on_cycle() const {
 /// unstable subspace: where a species is absent, or two variables are equal. Scaling the whole
 /// state keeps it there, so two orbits that differ by that must still part.
 bool Judge::is_sensitive() {
-    constexpr double nudge = 0x1p-47;
+    constexpr double nudge = 0x1p-36;
     bool confined = false;
     for (int i = 0; i < d_; ++i) {
         confined =
@@ -138,9 +185,20 @@ bool Judge::is_sensitive() {
     std::vector<double> nudged(d_);
     std::ranges::transform(state_, nudged.begin(), [](double x) { return x * (1 - nudge); });
     cycle_.trace(nudged, steps);
-    std::ranges::copy(cycle_.point(steps), nudged.begin());
+    const Index tail =
+        std::min<Index>(steps, 32); // they may pass close to each other at any one step
+    nudged.clear();
+    for (Index step = steps - tail; step < steps; ++step) {
+        std::ranges::copy(cycle_.point(step), std::back_inserter(nudged));
+    }
     cycle_.trace(state_, steps);
-    return !(cycle_.distance(cycle_.point(steps), nudged) < 1024 * nudge);
+    for (Index k = 0; k < tail; ++k) {
+        if (!(cycle_.distance(cycle_.point(steps - tail + k),
+                              std::span(nudged).subspan(k * d_, d_)) < 4096 * nudge)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /// The first lag at which every variable is back to within rounding of its own value, or 0.
@@ -315,10 +373,8 @@ bool Judge::has_died(int i, double size_now, double size_before) const {
 
 void Judge::record_cycle() {
     const Index point = record(Regime::Periodic);
-    const Index period = cycle_.least_period(1e-8);
-    if (period < cycle_.period()) {
-        cycle_.trace(cycle_.point(0), period);
-    }
+    reduce_to_least_period();
+    const Index period = cycle_.period();
     chart_->period(point) = period <= max_period_ ? static_cast<std::int32_t>(period) : 0;
     const auto count = static_cast<int>(chart_->exponents.cols());
     const auto logs = cycle_.has_multipliers(cycle_.period()) ? cycle_.log_multipliers(count)

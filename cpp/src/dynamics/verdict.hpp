@@ -48,6 +48,8 @@ class Judge {
     Return examine_return(Index lag);
     bool polishes_to_sink();
     [[nodiscard]] bool is_on_cycle() const;
+    [[nodiscard]] bool is_closed(double tolerance) const;
+    void reduce_to_least_period();
     bool is_sensitive();
     Index exact_return();
     [[nodiscard]] bool round_follows_cycle(double tolerance) const;

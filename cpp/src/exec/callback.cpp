@@ -25,29 +25,55 @@ class Differences {
     }
 
   private:
+    enum class Quality : std::uint8_t { Good, Faint, Bent };
     static constexpr double relative_step = 0x1p-19;
 
     /// The step is in proportion to the variable, whatever its units. For an output in which its
-    /// effect is lost in rounding, it grows until it is in proportion to the other variables.
+    /// effect is lost in rounding, it grows until it is in proportion to the other variables. For
+    /// one that bends within it, as a small ripple on a large offset does, it shrinks.
     void column(std::size_t j, std::span<double> out) {
         const std::size_t d = state_.size();
-        const double widest = relative_step * size_of_others();
-        std::vector<bool> resolved(d);
-        double h = relative_step * std::max(std::abs(state_[j]), 1e-290);
-        for (bool first = true;; first = false) {
+        const double first = probe(j, relative_step * std::max(std::abs(state_[j]), 1e-290));
+        std::vector<Quality> qualities(d);
+        for (std::size_t i = 0; i < d; ++i) {
+            qualities[i] = quality(i);
+            out[i * d + j] = slope(i, first);
+        }
+        const auto retry = [&](Quality fault, double h) {
+            if (std::ranges::find(qualities, fault) == qualities.end()) {
+                return false;
+            }
             h = probe(j, h);
             for (std::size_t i = 0; i < d; ++i) {
-                const double value = slope((ahead_[i] - here_[i]) / h, (here_[i] - behind_[i]) / h);
-                if (first || (!resolved[i] && std::isfinite(value))) {
-                    out[i * d + j] = value;
-                    resolved[i] = std::abs(value * h) > 0x1p-28 * std::abs(here_[i]);
+                if (qualities[i] == fault && std::isfinite(slope(i, h))) {
+                    out[i * d + j] = slope(i, h);
+                    qualities[i] = quality(i) == fault ? fault : Quality::Good;
                 }
             }
-            if (h >= widest / 256 || std::ranges::find(resolved, false) == resolved.end()) {
-                return;
-            }
-            h = std::min(widest, std::max(h * 0x1p10, widest * 0x1p-60));
+            return true;
+        };
+        for (int shrinks = 1; shrinks <= 5 && retry(Quality::Bent, std::ldexp(first, -4 * shrinks));
+             ++shrinks) {
         }
+        const double widest = relative_step * size_of_others();
+        for (double h = first; h < widest / 256;) {
+            h = std::min(widest, std::max(h * 0x1p10, widest * 0x1p-60));
+            h = retry(Quality::Faint, h) ? h : widest;
+        }
+    }
+
+    [[nodiscard]] bool is_bent(std::size_t i) const {
+        const double bend = std::abs(ahead_[i] + behind_[i] - 2 * here_[i]);
+        return bend > 1e-3 * std::abs(ahead_[i] - behind_[i]) &&
+               bend > 0x1p-48 * std::abs(here_[i]);
+    }
+
+    [[nodiscard]] Quality quality(std::size_t i) const {
+        if (is_bent(i)) {
+            return Quality::Bent;
+        }
+        return std::abs(ahead_[i] - here_[i]) > 0x1p-28 * std::abs(here_[i]) ? Quality::Good
+                                                                             : Quality::Faint;
     }
 
     /// Evaluates to each side of variable j, and returns the step as it was rounded.
@@ -75,11 +101,13 @@ class Differences {
     }
 
     /// The central difference, unless one side crosses a jump or leaves the domain.
-    static double slope(double right, double left) {
+    [[nodiscard]] double slope(std::size_t i, double h) const {
+        const double right = (ahead_[i] - here_[i]) / h;
+        const double left = (here_[i] - behind_[i]) / h;
         if (!std::isfinite(right) || !std::isfinite(left)) {
             return std::isfinite(right) ? right : left;
         }
-        if (std::abs(right - left) <= 0.01 * (std::abs(right) + std::abs(left))) {
+        if (!is_bent(i)) {
             return (right + left) / 2;
         }
         return std::abs(right) <= std::abs(left) ? right : left;

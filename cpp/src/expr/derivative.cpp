@@ -92,8 +92,13 @@ Expr root_rule(Expr root, Expr body, Expr body_change) {
                          [&](NodeId id) { return graph[id].op == Op::Unknown ? root.id : id; });
 }
 
-/// The change of `y`, given the changes of its operands.
-Expr chain_rule(Expr y, const std::array<Expr, 3>& change) {
+/// The change of `y`, given the changes of its operands. If those may be infinite (`steep`), a
+/// factor that is zero still counts for nothing, so H*sqrt(P) has a slope where H = 0.
+Expr chain_rule(Expr y, const std::array<Expr, 3>& change, bool steep) {
+    const auto scaled = [&](Expr factor, Expr by) {
+        return steep && factor.node().varies && !by.constant() ? steeply(by, factor)
+                                                               : times(factor, by);
+    };
     const Node node = y.node();
     const Expr a = y.graph->at(node.args[0]);
     const Expr b = y.graph->at(node.args[1]);
@@ -103,10 +108,10 @@ Expr chain_rule(Expr y, const std::array<Expr, 3>& change) {
     case Op::Subtract: return minus(da, db);
     case Op::Negate: return negative(da);
     case Op::Multiply:
-        return a.id == b.id ? times(times(y.number(2), a), da) : plus(times(b, da), times(a, db));
+        return a.id == b.id ? times(times(y.number(2), a), da) : plus(scaled(b, da), scaled(a, db));
     case Op::Divide: { // a constant numerator saves a second division
         const bool constant = a.constant() && std::isnormal(*a.constant());
-        return times(constant ? times(1 / a, y) : 1 / b, minus(da, times(y, db)));
+        return times(constant ? times(1 / a, y) : 1 / b, minus(da, scaled(y, db)));
     }
     case Op::Min: return choose(b < a, db, da);
     case Op::Max: return choose(a < b, db, da);
@@ -218,6 +223,7 @@ std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs
     const std::vector<bool> needed = graph.needed_by(outputs);
     std::vector<Gradient> gradients(needed.size());
     const bool by_unknown = seeded.contains(the_unknown);
+    std::vector<bool> steep(needed.size());
     std::size_t entries = 0;
     for (NodeId id = 0; id < std::ssize(needed); ++id) {
         const Node node = graph[id];
@@ -230,11 +236,15 @@ std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs
         } else if (node.op == Op::Opaque) {
             gradients[id] = opaque_gradient(graph, node.index(), sorted, opaque_dimension);
         } else {
+            steep[id] = node.varies && (can_be_steep(node.op) || node.op == Op::Pow ||
+                                        std::ranges::any_of(node.operands(), [&](NodeId operand) {
+                                            return steep[operand];
+                                        }));
             std::array<std::span<const Entry>, 3> operands;
             std::ranges::transform(node.operands(), operands.begin(),
                                    [&](NodeId operand) { return std::span(gradients[operand]); });
             gradients[id] = combine(graph, operands, [&](const std::array<Expr, 3>& change) {
-                return chain_rule(graph.at(id), change);
+                return chain_rule(graph.at(id), change, steep[id]);
             });
         }
         entries += gradients[id].size();

@@ -75,6 +75,7 @@ constexpr auto aliases = std::to_array<Alias>({
     {"remainder", "mod"},
     {"power", "pow"},
     {"ln", "log"},
+    {"sgn", "sign"},
     {"arcsin", "asin"},
     {"arccos", "acos"},
     {"arctan", "atan"},

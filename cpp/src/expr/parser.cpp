@@ -356,8 +356,9 @@ void Parser::unknown_function(const Token& token) {
                         "; for its present value write plain " + name +
                         "; for the one before add a variable, as in " + name + "_old' = " + name);
     }
-    fail(token, quoted(token) + " is not a function: " + product + "; the functions are " +
-                    function_names());
+    const std::string functions = "the functions are " + function_names();
+    fail(token, quoted(token) + " is not a function: " +
+                    (name.size() < 3 ? product + "; " + functions : functions + "; " + product));
 }
 
 const Token& Parser::advance() {
@@ -396,6 +397,13 @@ void Parser::unexpected(const std::string& wanted) const {
     if (token.is("=")) {
         fail(token,
              "unexpected '=': end each statement with ';' or a line break, and compare with ==");
+    }
+    if (token.is("mod")) {
+        fail(token, "write a remainder as mod(2*x, 1) or 2*x % 1");
+    }
+    if (token.is("(") && before.kind == Token::Kind::Number && place_.token[-2].is("^") &&
+        find_function(place_.token[-3].text) != nullptr) {
+        fail(token, "write the power after the call, as in sin(x)^2");
     }
     if (token.is(",")) {
         fail(token, "unexpected ',': end each statement with ';' or a line break, and write "

@@ -48,7 +48,7 @@ class Search {
             return options_->starts;
         }
         const bool rare = std::ranges::find(hits_, 1) != hits_.end();
-        const Index least = 500 + 20 * std::min<Index>(period_ * map_->dimension(), 200);
+        const Index least = std::max<Index>(300, 3600 / period_); // short cycles cost little
         return std::max(least, (rare ? 8 : 3) * last_discovery_);
     }
 

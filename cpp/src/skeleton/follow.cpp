@@ -79,8 +79,9 @@ Continuation follow(const Map& map, const std::string& parameter, double start, 
         }
     }
     Continuation result = std::move(follower).run();
-    std::ranges::stable_sort(result.events, {},
-                             [&](const Event& event) { return std::abs(event.value - start); });
+    std::ranges::stable_sort(result.events, {}, [&](const Event& event) {
+        return std::round(1e11 * std::abs(event.value - start) / event.span);
+    });
     return result;
 }
 

@@ -174,7 +174,8 @@ Follower::Reason Follower::find_crossings(Path& path, const Node& from, const No
         // In an area-preserving map, multipliers do not cross the circle but leave it.
         const double nearest = std::min(std::abs(from.multipliers[k].log_modulus),
                                         std::abs(to.multipliers[k].log_modulus));
-        const double threshold = nearest <= neutral_log_multiplier ? neutral_log_multiplier : 0;
+        const double noise = map_->engine().model().opaque() ? neutral_log_multiplier : 1e-13;
+        const double threshold = nearest <= neutral_log_multiplier ? noise : 0;
         const auto test = [&](const Node& node) {
             return node.multipliers[k].log_modulus - threshold;
         };
@@ -183,7 +184,12 @@ Follower::Reason Follower::find_crossings(Path& path, const Node& from, const No
         Node node = singular ? path.interpolate(from, to, excess) : path.locate(from, to, test);
         std::complex<double> critical = way.imag() == 0 ? way : node.multipliers[k].direction;
         critical = critical.imag() < 0 ? std::conj(critical) : critical;
-        if (crossings.empty() || path.length(node.u - crossings.back().first.u) > 1e-9) {
+        // A multiplier that reaches the circle only as the cycle reaches a border does not cross
+        // it.
+        const bool on_border = (node.margins.array().abs() < 1e-11).any() &&
+                               !(from.margins.array().abs() < 1e-11).any();
+        if (!on_border &&
+            (crossings.empty() || path.length(node.u - crossings.back().first.u) > 1e-9)) {
             crossings.emplace_back(std::move(node), critical);
         }
     }
@@ -329,7 +335,7 @@ void Follower::look_beyond(Path& path, const Node& node, double direction, Colli
     if (born.shooting
             .nearest(
                 u, path.shooting.points(node.u).replicate(1, collision.period / period).reshaped())
-            .first < 0.02) {
+            .first < 5e-3) {
         born.hold_pieces(u);
         const auto exact = born.correct(u, born.along_parameter());
         if (exact && find_event(path, event_at(path, node, EventKind::BorderCollision)) < 0) {

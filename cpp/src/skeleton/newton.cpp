@@ -1,5 +1,7 @@
 #include "skeleton/newton.hpp"
 
+#include "skeleton/condensed.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -77,7 +79,7 @@ double CycleSolver::relative_residual(const VectorXd& u) const {
 
 bool CycleSolver::solve(VectorXd& u, const Limits* limits) {
     constexpr int most_iterations = 200; // a multiple root, or one on an exponential tail, is slow
-    constexpr int patience = 6;
+    constexpr int patience = 4;
     double best = dynamics::infinity;
     int idle = 0;
     last_ = u;
@@ -100,16 +102,24 @@ bool CycleSolver::solve(VectorXd& u, const Limits* limits) {
         } else if (residual < 1e-13 || ++idle > patience) {
             break;
         }
-        system_.factor(shooting);
-        system_.solve(system_.rank(), step_);
+        if (!condensed_step(shooting, step_)) {
+            system_.factor(shooting);
+            system_.solve(system_.rank(), step_);
+        }
         last_ = u;
         u += step_;
         if (limits != nullptr) {
             confine(u, *limits);
         }
-        if (relative_residual(last_) < rounding && shooting.distance(u, last_, 0) < 1e-12) {
+        if (residual < 1e-8 && shooting.distance(u, last_, 0) < 1e-9 &&
+            relative_residual(last_) < 1e-9 &&
+            step_.cwiseAbs().maxCoeff() <=
+                1e-9 * u.cwiseAbs().maxCoeff()) { // the next step would be rounding
             return true;
         }
+    }
+    if (best > 1e-8) {
+        return false;
     }
     // A variable that is zero may keep the rounding error of the others.
     shooting.evaluate(u);
@@ -130,12 +140,20 @@ bool CycleSolver::same(const VectorXd& a, const VectorXd& b, Index shift) {
     if (distance < 1e-13 || distance > 1e-3) {
         return distance < 1e-13;
     }
+    if (distance > 1e-9 && free_directions(a, 1e-3).size() == 0) {
+        return false;
+    }
     // Two places, since midway between two cycles is often a third.
     shooting.evaluate(a);
     const double own = relative_residual(a);
     return std::ranges::all_of(std::array{0.5, 0.3}, [&](double share) {
-        const VectorXd midway = between(a, b, shift, share);
-        shooting.evaluate(midway);
+        VectorXd midway = between(a, b, shift, share);
+        // The valley may be curved, so correct in the directions that are well determined.
+        for (int pass = 0; shooting.evaluate(midway) && pass < 2; ++pass) {
+            system_.factor(shooting);
+            system_.solve(std::min(system_.rank(1e-4), shooting.dimension() - 1), step_);
+            midway += step_;
+        }
         return relative_residual(midway) < std::max(4 * rounding, 10 * own) ||
                (distance < 1e-10 && shooting.residual() < 1e-12);
     });

@@ -201,6 +201,14 @@ Node Path::locate(const Node& from, const Node& to, const Test& test, double tol
     std::array<End, 2> ends{{{0, test(from)}, {1, test(to)}}};
     Node best = std::abs(ends[0].value) < std::abs(ends[1].value) ? from : to;
     const double span = length(to.u - from.u);
+    if (ends[0].value * ends[1].value > 0) { // the last step ended just past the zero
+        if (const auto before = node_between(from, to, -0.01)) {
+            ends[0] = {-0.01, test(*before)};
+        }
+        if (ends[0].value * ends[1].value > 0) {
+            return best;
+        }
+    }
     // False position, with a bisection whenever that is slow.
     double width_before = 4;
     for (int iteration = 0; iteration < 150 && test(best) != 0; ++iteration) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <unordered_map>
 
 namespace iterata::skeleton {
 
@@ -47,6 +48,9 @@ Seeds::Seeds(const Map& map, Index period, const Box& bounds, const Execution& e
         core_.col(1) = core_.col(1).cwiseMax(attractor_.rowwise().maxCoeff());
     }
     choose_box(map, bounds, execution);
+    if (attractor_.cols() > q_) {
+        find_returns();
+    }
 }
 
 void Seeds::choose_box(const Map& map, const Box& bounds, const Execution& execution) {
@@ -108,19 +112,30 @@ double Seeds::coordinate(int variable, int spread, Draws& draws) const {
     return std::clamp(value, box_(variable, 0), box_(variable, 1));
 }
 
-/// The stretch of the attractor, of a few tried, that most nearly closes.
-void Seeds::near_return(Draws& draws, VectorXd& u) const {
-    constexpr int tries = 12;
+/// Ranks the stretches of the attractor that nearly close. Those that shadow the same cycle have
+/// like means, and the first of each kind come before any second.
+void Seeds::find_returns() {
+    const Index count = attractor_.cols() - q_;
     const VectorXd per_span = (core_.col(1) - core_.col(0)).cwiseMax(1e-300).cwiseInverse();
-    std::pair<double, Index> best{dynamics::infinity, 0};
-    for (int attempt = 0; attempt < tries; ++attempt) {
-        const Index first = draws.below(attractor_.cols() - q_);
-        const double gap = (attractor_.col(first) - attractor_.col(first + q_))
-                               .cwiseProduct(per_span)
-                               .squaredNorm();
-        best = std::min(best, {gap, first});
+    std::vector<std::pair<double, Index>> gaps;
+    for (Index first = 0; first < count; ++first) {
+        gaps.emplace_back((attractor_.col(first) - attractor_.col(first + q_))
+                              .cwiseProduct(per_span)
+                              .squaredNorm(),
+                          first);
     }
-    u = attractor_.middleCols(best.second, q_).reshaped();
+    const auto kept = gaps.begin() + count / 16;
+    std::nth_element(gaps.begin(), kept, gaps.end());
+    std::sort(gaps.begin(), kept);
+    std::unordered_map<long, double> seen;
+    for (auto& [rank, first] : std::span(gaps.begin(), kept)) {
+        const double mean = per_span.dot(attractor_.middleCols(first, q_).rowwise().mean());
+        rank = seen[std::lround(mean * 50 * static_cast<double>(q_))]++;
+    }
+    std::stable_sort(gaps.begin(), kept,
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::transform(gaps.begin(), kept, std::back_inserter(returns_),
+                   [](const auto& gap) { return gap.second; });
 }
 
 /// Replaces `count` points, from `first` on, by a stretch of the attractor or by random ones.
@@ -160,9 +175,9 @@ void Seeds::make(Index n, std::span<const VectorXd> known, Shooting& one_step, V
     const Index way = n % 8;
     if (n == 0) { // the origin, exactly
         u = VectorXd::Zero(d_).cwiseMax(box_.col(0)).cwiseMin(box_.col(1)).replicate(q_, 1);
-    } else if (way <= 2 && attractor_.cols() > q_ && (q_ > 1 || way == 1)) {
-        near_return(draws, u);
-    } else if (way <= 5 && way >= 3 && !known.empty() && q_ > 1) { // a cycle with a like itinerary
+    } else if (const Index rank = n / 8 * 3 + way; way <= 2 && rank <= std::ssize(returns_)) {
+        u = attractor_.middleCols(returns_[rank - 1], q_).reshaped();
+    } else if (way <= 5 && way >= 2 && !known.empty() && q_ > 1) { // a cycle with a like itinerary
         u = known[draws.below(std::ssize(known))];
         const Index first = draws.below(q_);
         replace_points(draws, u, first, 1 + draws.below(std::min<Index>(q_, 4)));

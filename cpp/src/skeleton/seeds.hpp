@@ -20,14 +20,16 @@ class Seeds {
 
     void choose_box(const Map& map, const Box& bounds, const Execution& execution);
     [[nodiscard]] double coordinate(int variable, int spread, Draws& draws) const;
-    void near_return(Draws& draws, VectorXd& u) const;
+    void find_returns();
     void replace_points(Draws& draws, VectorXd& u, Index first, Index count) const;
     void orbit_piece(Draws& draws, Shooting& one_step, VectorXd& u) const;
 
     int d_;
     Index q_;
     MatrixXd attractor_; // an orbit, in columns; none if the map has no start or the orbit escapes
-    Limits core_;        // what the attractor, the start and the origin span, within the box
+    std::vector<Index>
+        returns_; // where its stretches that nearly close begin, the most promising first
+    Limits core_; // what the attractor, the start and the origin span, within the box
     Limits box_;
 };
 

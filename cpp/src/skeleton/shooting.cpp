@@ -124,8 +124,9 @@ bool Shooting::evaluate(const VectorXd& u) {
             residuals_(i, k) = difference(i, table_(i, k), u((k + 1 == q_ ? 0 : k + 1) * d_ + i));
         }
     }
-    return std::isfinite(table_.topRows(first_sensitivity_ + d_ * free_count()).sum() +
-                         residuals_.sum());
+    const double sum =
+        borders_ == 0 ? table_.sum() : table_.topRows(table_.rows() - 2 * borders_).sum();
+    return std::isfinite(sum + residuals_.sum());
 }
 
 /// A callback has no derivatives by its parameters. `states_` are inside their pieces by now.
@@ -168,7 +169,7 @@ MatrixXd Shooting::margins() const {
 bool Shooting::pull_inside(Index k) {
     constexpr int most_moves = 8;
     // A callback's finite differences must not reach across the border.
-    const double clearance = model_->opaque() ? 1e-5 : 0;
+    const double clearance = model_->opaque() ? 4e-6 : 0;
     VectorXd state = states_.col(k);
     VectorXd column = table_.col(k);
     const auto gradient_of = [&](Index border) {
@@ -236,8 +237,11 @@ void Shooting::free_seamless_wraps(const VectorXd& u, MatrixXd& pieces) {
 }
 
 double Shooting::residual() const {
-    return (residuals_.array().abs().colwise() / scale.head(d_).array())
-        .maxCoeff<Eigen::PropagateNaN>();
+    double greatest = 0;
+    for (int i = 0; i < d_; ++i) {
+        greatest = std::max(greatest, residuals_.row(i).cwiseAbs().maxCoeff() / scale(i));
+    }
+    return std::isnan(residuals_.sum()) ? dynamics::nan : greatest;
 }
 
 MatrixXd Shooting::jacobian(Index k) const {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -16,7 +17,7 @@ from iterata.map import Map, core_of
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from iterata.arguments import Start
+    from iterata.arguments import Flags, Start
 
     Axes: TypeAlias = Mapping[str, ArrayLike] | None
 
@@ -72,3 +73,10 @@ class Job:
         if self.grid.scattered:
             return _core.Sweep([], axes, self.carry, (1, *self.grid.shape)[-1])
         return _core.Sweep(axes, [], self.carry, 0)
+
+
+def warn_of_traps(trapped: Flags, advice: str) -> None:
+    if count := np.count_nonzero(trapped):
+        orbits = f"{count} orbits" if count > 1 else "an orbit"
+        message = f"{orbits} fell exactly onto a repelling cycle and stayed there. {advice}"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
 
 from iterata import _core
-from iterata.dynamics.job import Job
+from iterata.dynamics.job import Job, warn_of_traps
 from iterata.dynamics.result import Followed, array, numbers
 
 if TYPE_CHECKING:
@@ -67,13 +66,10 @@ def orbit(
     """
     job = Job(map, over, at, x0, transient, steps, carry)
     arrays = job.run(_core.orbit, threads=threads, progress=progress, backend=backend)
-    if trapped := np.count_nonzero(arrays.pop("trapped")):
-        warnings.warn(
-            f"{f'{trapped} orbits' if trapped > 1 else 'an orbit'} fell exactly onto a repelling "
-            "cycle and stayed there. Unless the start was chosen for that, rounding did it, and "
-            "the true orbit goes elsewhere; classify is not misled by this",
-            RuntimeWarning,
-            stacklevel=2,
-        )
+    warn_of_traps(
+        arrays.pop("trapped"),
+        "Unless the start was chosen for that, rounding did it, and the true orbit goes elsewhere; "
+        "classify is not misled by this",
+    )
     arrays["states"] = arrays["states"].reshape(*job.grid.shape, job.steps + 1, map.dimension)
     return Orbit(**arrays, **job.record())

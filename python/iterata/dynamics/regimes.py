@@ -88,7 +88,10 @@ class Chart(Result):
 
 def _doubt(stuck: bool, spreading: str | None) -> str:
     if stuck:
-        return "the orbit sits on a repelling cycle; start somewhere else"
+        return (
+            "the orbit is held on a repelling cycle or in an unstable subspace; start somewhere "
+            "else, or if a variable underflowed to zero, use its logarithm"
+        )
     if spreading:
         return (
             f"{spreading} keeps spreading, and may escape with more steps; "

@@ -9,7 +9,7 @@ import numpy as np
 
 from iterata import _core
 from iterata.arguments import whole
-from iterata.dynamics.job import Job
+from iterata.dynamics.job import Job, warn_of_traps
 from iterata.dynamics.result import Followed, array, numbers
 
 if TYPE_CHECKING:
@@ -71,4 +71,8 @@ def lyapunov(
     job = Job(map, over, at, x0, transient, steps, carry)
     count = map.dimension if count is None else whole("count", count, 1)
     arrays = job.run(_core.lyapunov, count, threads=threads, progress=progress, backend=backend)
+    warn_of_traps(
+        arrays.pop("trapped"),
+        "The exponents are that cycle's. If a variable underflowed to zero, use its logarithm",
+    )
     return Spectrum(**arrays, **job.record(count=count))
