@@ -1,7 +1,6 @@
 #pragma once
 
-#include "dynamics/cycle.hpp"
-#include "dynamics/round.hpp"
+#include "dynamics/returns.hpp"
 #include "iterata/classify.hpp"
 
 #include <optional>
@@ -35,26 +34,8 @@ class Judge {
         Chaotic,
         Hyperchaotic
     };
-    enum class Return : std::uint8_t { None, Cycle, Lingering, Stuck };
 
-    [[nodiscard]] double at(int row) const { return block_->lanes[row][lane_]; }
-    [[nodiscard]] double size(int i) const {
-        return std::max(-at(rows_->min + i), at(rows_->max + i));
-    }
-    [[nodiscard]] double range(int i) const { return at(rows_->max + i) - at(rows_->min + i); }
-    [[nodiscard]] double greatest(int i) const { return at(rows_->tangents.sizes + i); }
-
-    void read_lane();
-    Return examine_return(Index lag);
-    bool polishes_to_sink();
-    [[nodiscard]] bool is_on_cycle() const;
-    [[nodiscard]] bool is_closed(double tolerance) const;
-    void reduce_to_least_period();
-    bool is_sensitive();
-    Index exact_return();
-    [[nodiscard]] bool round_follows_cycle(double tolerance) const;
-    [[nodiscard]] bool is_leaving_cycle() const;
-
+    void read_lane(int lane);
     [[nodiscard]] int spreading_variable() const;
     [[nodiscard]] bool ranges_within(double factor) const;
     [[nodiscard]] bool is_positive(const Exponent& exponent) const;
@@ -67,19 +48,14 @@ class Judge {
     void record_round(Regime regime);
     [[nodiscard]] bool has_died(int i, double size_now, double size_before) const;
 
-    Block* block_;
     const Tangents* tangents_;
     const RoundRows* rows_;
     Index max_period_;
     Chart* chart_;
     int d_;
-    TracedCycle cycle_;
-    int lane_ = 0;
     Round round_{};
-    std::vector<Exponent> exponents_;
-    std::vector<double> state_;
-    std::vector<double> reference_;
-    std::vector<double> scales_;
+    Evidence seen_;
+    ReturnExaminer returns_;
 };
 
 } // namespace iterata::dynamics

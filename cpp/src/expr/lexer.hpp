@@ -19,6 +19,8 @@ struct Token {
     [[nodiscard]] bool is(std::string_view word) const { return spelling == word; }
 };
 
+inline std::string quoted(const Token& token) { return "'" + std::string(token.text) + "'"; }
+
 /// Splits equation text into tokens. Each statement closes with an End token.
 std::vector<Token> tokenize(std::string_view source);
 

@@ -13,8 +13,6 @@ namespace {
 constexpr int max_depth = 250;
 constexpr std::size_t max_tokens_read = 8'000'000;
 
-std::string quoted(const Token& token) { return "'" + std::string(token.text) + "'"; }
-
 Expr truth(Expr value) {
     return is_boolean(value.node().op) ? value : call(Op::NotEqual, value, value.number(0));
 }
@@ -347,20 +345,6 @@ Expr Parser::solved(Expr value, const Token& token) const {
     return value;
 }
 
-void Parser::unknown_function(const Token& token) {
-    const std::string name(token.text);
-    const std::string product = "to multiply, write " + name + "*(...)";
-    const Statement* const statement = statements_->find(token.text);
-    if (statement != nullptr && statement->kind == Statement::Kind::Variable) {
-        fail(token, quoted(token) + " is a variable, not a function: " + product +
-                        "; for its present value write plain " + name +
-                        "; for the one before add a variable, as in " + name + "_old' = " + name);
-    }
-    const std::string functions = "the functions are " + function_names();
-    fail(token, quoted(token) + " is not a function: " +
-                    (name.size() < 3 ? product + "; " + functions : functions + "; " + product));
-}
-
 const Token& Parser::advance() {
     if (++tokens_read_ > max_tokens_read) {
         fail(*place_.token, "with their helper functions written out, the equations pass the limit "
@@ -382,46 +366,6 @@ void Parser::expect(std::string_view word) {
     if (!accept(word)) {
         unexpected("'" + std::string(word) + "'");
     }
-}
-
-void Parser::unexpected(const std::string& wanted) const {
-    const Token& token = *place_.token;
-    const Token& before = place_.token[-1];
-    if (token.kind == Token::Kind::End) {
-        fail(token, "expected " + wanted + " before the end of the statement");
-    }
-    if (token.is("[") || token.is("{")) {
-        fail(token, "names take no index: write plain x for the present value, x' for the next, "
-                    "and x1, x2 for different variables");
-    }
-    if (token.is("=")) {
-        fail(token,
-             "unexpected '=': end each statement with ';' or a line break, and compare with ==");
-    }
-    if (token.is("mod")) {
-        fail(token, "write a remainder as mod(2*x, 1) or 2*x % 1");
-    }
-    if (token.is("(") && before.kind == Token::Kind::Number && place_.token[-2].is("^") &&
-        find_function(place_.token[-3].text) != nullptr) {
-        fail(token, "write the power after the call, as in sin(x)^2");
-    }
-    if (token.is(",")) {
-        fail(token, "unexpected ',': end each statement with ';' or a line break, and write "
-                    "decimals with a point");
-    }
-    if (!is_keyword(token) && (token.kind != Token::Kind::Symbol || token.is("("))) {
-        const std::string left(before.text);
-        const std::string right(token.text);
-        fail(token,
-             "an operator is missing: " + (find_function(left) != nullptr
-                                               ? "write " + left + "(" + right + ")"
-                                               : "to multiply, write " + left + "*" + right));
-    }
-    fail(token, "expected " + wanted + ", not " + quoted(token));
-}
-
-void Parser::fail(const Token& token, const std::string& message) const {
-    fail_at(place_.source, token.text, message);
 }
 
 Expr Parser::note(Expr value, const Token* first) {

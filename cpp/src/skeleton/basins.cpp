@@ -1,8 +1,8 @@
 #include "iterata/basins.hpp"
 
 #include "dynamics/block.hpp"
-#include "iterata/orbit.hpp"
-#include "skeleton/newton.hpp"
+#include "skeleton/attractor.hpp"
+#include "skeleton/shooting.hpp"
 #include "skeleton/trap.hpp"
 
 #include <algorithm>
@@ -16,7 +16,6 @@ using namespace dynamics;
 using namespace skeleton;
 using exec::for_each_lane;
 
-constexpr Index covering_steps = 32'768;
 constexpr Index points_kept = 4096; // of an attractor that is no cycle
 
 /// Alternates two jobs: run the starts in lanes until they fall into a known trap, and look closely
@@ -178,43 +177,6 @@ class Sorter {
         return traps_.size() > known;
     }
 
-    /// Follows a start to its attractor; empty if it has none.
-    [[nodiscard]] std::optional<Attractor> attractor_of(Map map) const {
-        const Execution& execution = job_.execution();
-        const int d = map.dimension();
-        Attractor found;
-        // What looks like chaos may be a transient, so it must look the same after a long orbit.
-        for (int attempt = 0; attempt < 4; ++attempt) {
-            const Chart chart =
-                classify(map, {.max_period = covering_steps, .execution = execution});
-            const auto regime = static_cast<Regime>(chart.regime(0));
-            if (regime >= Regime::Escaped) {
-                break;
-            }
-            found.exponents = chart.exponents.transpose();
-            if (attempt > 0 && chart.period(0) == 0) {
-                found.regime = regime;
-                return found;
-            }
-            const Index count = chart.period(0) > 0 ? chart.period(0) : covering_steps;
-            const Orbit run = orbit(
-                map, {.transient = chart.steps(0), .steps = count - 1, .execution = execution});
-            found.points = Table<double>::Map(run.states.data(), count, d);
-            if (run.escapes.step(0) >= 0) {
-                break;
-            }
-            if (chart.period(0) > 0) {
-                found.regime = regime;
-                found.period = count;
-                found.continuum = std::abs(found.exponents(0)) * static_cast<double>(count) <
-                                  neutral_log_multiplier;
-                return found;
-            }
-            map = map.with_start({&found.points(count - 1, 0), &found.points(count - 1, 0) + d});
-        }
-        return std::nullopt;
-    }
-
     [[nodiscard]] bool is_known(const Attractor& found) const {
         for (std::size_t i = 0; i < traps_.size(); ++i) {
             const Attractor& known = result_.attractors[i];
@@ -234,7 +196,7 @@ class Sorter {
     }
 
     bool add_attractor(const Map& map) {
-        std::optional<Attractor> found = attractor_of(map);
+        std::optional<Attractor> found = attractor_of(map, job_.execution());
         if (!found || is_known(*found)) {
             return false;
         }
@@ -253,23 +215,12 @@ class Sorter {
         const VectorXd scale =
             scale_.cwiseMax(found->points.abs().colwise().maxCoeff().transpose().matrix());
         if (found->period > 0 && !found->continuum) {
-            settle_on_cycle(map, scale, *found);
+            settle_on_cycle(map, scale, *found, job_.execution());
         }
         traps_.emplace_back(map, *found, scale, job_.execution());
         continua_sorted_ = continua_sorted_ && !found->continuum;
         result_.attractors.push_back(std::move(*found));
         return true;
-    }
-
-    void settle_on_cycle(const Map& map, const VectorXd& scale, Attractor& cycle) const {
-        if (!is_manageable(map, cycle.period)) {
-            return;
-        }
-        CycleSolver solver(map, job_.execution(), cycle.period, scale);
-        VectorXd u = unknowns_of(cycle.points);
-        if (solver.solve(u) && solver.shooting.distance(u, unknowns_of(cycle.points), 0) < 1e-4) {
-            cycle.points = describe(solver.shooting, u).points;
-        }
     }
 
     [[nodiscard]] bool has_continuum() const {

@@ -134,7 +134,8 @@ Follower::Reason Follower::take_step(Path& path, Node& node, double& length,
     std::optional<Node> next = path.advance(node, length);
     if (!next) {
         return "could not be followed past " + place(path.parameter(node.u)) +
-               ": the map is undefined there, or has a border that it does not declare";
+               ": the map is undefined there, has a border that it does not declare, or has "
+               "several bifurcations at once";
     }
     bool at_end = path.stop_at_end(node, *next, 0, range_);
     const std::optional<Collision> collision = path.stop_at_border(node, *next);

@@ -6,7 +6,7 @@
 
 #include <Eigen/LU>
 
-#include <bit>
+#include <algorithm>
 
 namespace iterata::skeleton {
 namespace {
@@ -145,6 +145,12 @@ void add_normal_form(Event& event, const Shooting& shooting, const VectorXd& u, 
     const VectorXcd left = eigenvector(a.transpose(), critical);
     const Complex overlap = left.transpose() * q;
     const auto along = [&](const VectorXcd& v) { return Complex(left.transpose() * v) / overlap; };
+    // A double multiplier, as in an area-preserving map, has another normal form.
+    if (((event.multipliers.array() - critical).abs() < 1e-5).count() > 1) {
+        const bool one_sided = event.kind == EventKind::Fold || event.kind == EventKind::Branch;
+        event.criticality = one_sided ? Criticality::None : Criticality::Degenerate;
+        return;
+    }
     Forms form(shooting, u, execution);
     const VectorXcd square = form({q, q});
     if (event.kind == EventKind::Fold || event.kind == EventKind::Branch) {
@@ -153,7 +159,7 @@ void add_normal_form(Event& event, const Shooting& shooting, const VectorXd& u, 
     }
 
     std::array<double, 3> terms{};
-    bool resonant = std::abs(overlap) < 1e-6 && std::abs(std::abs(a.determinant()) - 1) < 1e-6;
+    bool resonant = false;
     if (event.kind == EventKind::Flip) {
         terms = {along(form({q, q, q})).real() / 6,
                  along(form({q, resolve(a, 1, square)})).real() / 2, 0};
