@@ -2,15 +2,17 @@
 
 from typing import Annotated
 
+import numpy as np
 from typer import Option
 
+from iterata.cli.options import command_for, count_option
 from iterata.cli.output import summarise
-from iterata.cli.sweep import Sweep, count_option, sweep_command
+from iterata.cli.sweep import Sweep
 from iterata.cli.values import interval
-from iterata.dynamics.diagrams import bifurcation
+from iterata.dynamics.diagrams import Diagram, bifurcation
 
 
-@sweep_command(bifurcation)
+@command_for(bifurcation)
 def command(
     sweep: Sweep,
     variable: Annotated[
@@ -27,9 +29,22 @@ def command(
     """Record the values that the attractor visits along a sweep."""
     sweep.run(
         bifurcation,
-        summarise,
+        _show,
         {"exponents": exponents},
         variable=variable,
         bins=bins,
         limits=None if limits is None else interval("--limits", limits),
     )
+
+
+def _show(result: Diagram) -> None:
+    summary = f"{result.grid}: {result.summary()}"
+    if result.density is not None and result.edges is not None:
+        used = result.density.reshape(-1, len(result.edges) - 1).any(axis=0)
+        seen = np.r_[result.edges[:-1][used], result.edges[1:][used]]
+    else:
+        assert result.values is not None
+        seen = result.values[np.isfinite(result.values)]
+    if seen.size:
+        summary += f"\n{result.variable} ranges from {seen.min():.6g} to {seen.max():.6g}"
+    summarise(result, summary)

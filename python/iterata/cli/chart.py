@@ -4,12 +4,13 @@ from typing import Annotated
 
 from typer import Option
 
+from iterata.cli.options import command_for, count_option
 from iterata.cli.output import summarise
-from iterata.cli.sweep import Sweep, count_option, sweep_command
+from iterata.cli.sweep import Sweep
 from iterata.dynamics.regimes import Chart, classify
 
 
-@sweep_command(classify)
+@command_for(classify)
 def command(
     sweep: Sweep,
     max_period: Annotated[float, count_option("The longest period to report.")],

@@ -3,12 +3,13 @@
 import math
 from typing import Annotated
 
+from iterata.cli.options import command_for, count_option
 from iterata.cli.output import summarise
-from iterata.cli.sweep import Sweep, count_option, sweep_command
+from iterata.cli.sweep import Sweep
 from iterata.dynamics.spectra import Spectrum, lyapunov
 
 
-@sweep_command(lyapunov)
+@command_for(lyapunov)
 def command(
     sweep: Sweep,
     count: Annotated[float | None, count_option("The largest N exponents. By default, all.")],

@@ -34,12 +34,12 @@ def _details(name: str) -> str:
     return (
         f"{name}: {entry.description}\n\n"
         f"{textwrap.indent((map.equations or '').strip(), '    ')}\n\n"
-        f"parameters  {_pairs(described['params'])}\n"
-        f"start       {_pairs(described['x0'])}\n"
+        f"parameters  {pairs(described['params'])}\n"
+        f"start       {pairs(described['x0'])}\n"
         f"source      {entry.source}"
     )
 
 
-def _pairs(values: Mapping[str, float | None]) -> str:
+def pairs(values: Mapping[str, float | None]) -> str:
     """As --set and --x0 take them."""
     return ",".join(f"{name}={value}" for name, value in values.items()) or "none"

@@ -11,11 +11,11 @@ import typer
 
 _KEYWORD = (
     "params|x0|over|transient|steps|carry|threads|backend|count|max_period|variable|bins|limits"
-    "|kind|index"
+    "|kind|index|period|bounds|starts|limit|control|method|poles|Q|R|gain|cap"
 )
 # A map may have its own x0 or count, so a word is taken for a keyword only in these phrases.
 _MENTION = re.compile(
-    rf"^(?:{_KEYWORD})(?= (?:names|has|must|are the|would) )"
+    rf"^(?:{_KEYWORD})(?= (?:names|has|must|needs|are the|would) )"
     rf"|(?:(?<=give )|(?<=goes in )|(?<=last in )|(?<=exponents with )|(?<=points, or ))"
     rf"(?:{_KEYWORD})\b"
 )
@@ -23,7 +23,12 @@ _PHRASES = {
     "in params, over or at": "with --set or --over",
     "(count=1)": "(--count 1)",
     "with with_params or x0": "with --set or --x0",
+    "or give cycle": "or give --cycle or --cycle-period",
+    "cycle is not a cycle": "--cycle is not a cycle",
+    "the bounds of": "the --bounds of",
     "kind=": "--kind ",
+    "with method ": "with --method ",
+    "max_attractors": "--max-attractors",
 }
 
 

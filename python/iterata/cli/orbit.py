@@ -6,12 +6,14 @@ from typing import Annotated
 from typer import Option
 
 from iterata.cli.messages import note
-from iterata.cli.sweep import Sweep, sweep_command
+from iterata.cli.options import command_for
+from iterata.cli.sweep import Sweep
+from iterata.cli.values import names
 from iterata.dynamics.orbits import Orbit, orbit
 from iterata.storage import table
 
 
-@sweep_command(orbit)
+@command_for(orbit)
 def command(
     sweep: Sweep,
     kind: Annotated[
@@ -22,8 +24,7 @@ def command(
     ] = None,
 ) -> None:
     """Iterate a map, and print its states as CSV."""
-    variables = None if variable is None else [name.strip() for name in variable.split(",")]
-    sweep.run(orbit, _show, {"kind": kind, "variables": variables})
+    sweep.run(orbit, _show, {"kind": kind, "variables": names(variable)})
 
 
 def _show(result: Orbit) -> None:

@@ -7,19 +7,25 @@ from pathlib import Path
 from typing import TypeVar
 
 from iterata.cli.messages import note
-from iterata.dynamics.result import Result
+from iterata.dynamics.result import Presentable, Result
 from iterata.storage import check_output, document, save
 from iterata.storage.files import PICTURES
 
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=Presentable)
 
 
 class Output:
     """Files and standard output. Made before the work, since it checks the paths."""
 
-    def __init__(self, paths: Sequence[Path], json: bool, drawing: Mapping[str, object]) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        json: bool,
+        drawing: Mapping[str, object],
+        kind: type[Presentable],
+    ) -> None:
         for path in paths:
-            check_output(path)
+            check_output(path, kind)
         self._pictures = [path for path in paths if path.suffix.lower() in PICTURES]
         self._data = [path for path in paths if path not in self._pictures]
         self._json = json
@@ -35,7 +41,8 @@ class Output:
             with warnings.catch_warnings(action="ignore"):
                 detached_figure(sample(), **self._drawing)
 
-    def deliver(self, result: R, show: Callable[[R], None]) -> None:
+    def deliver(self, result: R, show: Callable[[R], None], always: bool = False) -> None:
+        """With files to write, a summary takes the place of `show`, unless that is `always` due."""
         # The numbers go first, so that a picture that fails does not lose them.
         for path in self._data:
             save(result, path)
@@ -43,12 +50,12 @@ class Output:
             save(result, path, **self._drawing)
         if self._json:
             sys.stdout.writelines(document.text(result))
-        elif self._data or self._pictures:
+        elif (self._data or self._pictures) and not always:
             print(result.summary())
         else:
             show(result)
 
 
-def summarise(result: Result) -> None:
-    print(result.summary())
+def summarise(result: Result, summary: str | None = None) -> None:
+    print(summary or result.summary())
     note("To keep every value, add -o FILE (.png, .nc, .csv, ...) or --json.")

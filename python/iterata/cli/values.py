@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from iterata import _core
 from iterata.arguments import whole
+from iterata.map import Map
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats
@@ -19,14 +21,59 @@ _BYTES_A_POINT = 40.0
 
 
 def number(option: str, text: str) -> float:
+    """From a number, or from a constant expression such as `pi/2`."""
+    # Text copied from a paper has the typeset minus.
+    plain = text.replace("−", "-")
     try:
-        # Text copied from a paper has the typeset minus.
-        value = float(text.replace("−", "-"))
+        value = float(plain)
     except ValueError:
-        value = math.nan
+        value = _constant(plain)
     if not math.isfinite(value):
         raise ValueError(f"{option} needs a finite number, not {text!r}")
     return value
+
+
+def _constant(expression: str) -> float:
+    """NaN unless it is one expression, with no name that lacks a value."""
+    if re.search(r"[;#\n\r]|\b_value\b", expression):
+        return math.nan
+    try:
+        return float(Map(f"_value' = {expression}")(0)[0])
+    except ValueError:
+        return math.nan
+
+
+def complexes(option: str, text: str) -> list[complex]:
+    """From `0.5,0.3+0.4j`."""
+
+    def one(item: str) -> complex:
+        try:
+            return complex(re.sub("i$", "j", item.replace("−", "-").replace(" ", "")))
+        except ValueError:
+            return number(option, item)
+
+    return [one(item) for item in _items([text])]
+
+
+def matrix(option: str, text: str) -> Floats:
+    """A number, a row `1,2`, or rows `1,2;3,4`."""
+    rows = [[number(option, item) for item in _items([row])] for row in text.split(";")]
+    if len(set(map(len, rows))) > 1:
+        raise ValueError(f"{option} needs rows of one length, not {text!r}")
+    return np.array(rows) if len(rows) > 1 else np.squeeze(rows)
+
+
+def points(option: str, text: str, dimension: int) -> Floats:
+    """From `x,y;x,y`. Commas will do throughout."""
+    given = matrix(option, text)
+    if given.size % dimension or (given.ndim == 2 and given.shape[1] != dimension):
+        raise ValueError(f"{option} takes points of {dimension} numbers each, not {text!r}")
+    return given.reshape(-1, dimension)
+
+
+def names(text: str | None) -> list[str] | None:
+    """From `x,y`."""
+    return None if text is None else [name.strip() for name in text.split(",")]
 
 
 def assignments(option: str, texts: Iterable[str]) -> dict[str, float]:
@@ -49,6 +96,12 @@ def interval(option: str, text: str) -> tuple[float, float]:
     if len(ends) != 2:
         raise ValueError(f"{option} takes LO:HI, not {text!r}")
     return number(option, ends[0]), number(option, ends[1])
+
+
+def ranges(option: str, texts: Iterable[str]) -> dict[str, tuple[float, float]]:
+    """From `x=lo:hi,y=lo:hi`, in any number of pieces."""
+    items = _named(option, _items(texts), "NAME=LO:HI")
+    return {name: interval(f"{option} {name}", text) for name, text in items.items()}
 
 
 def axes(texts: Iterable[str]) -> dict[str, Floats]:
@@ -78,7 +131,14 @@ def _span(option: str, text: str) -> tuple[float, float, int]:
 
 
 def _items(texts: Iterable[str]) -> list[str]:
-    return [item for text in texts for item in text.split(",")]
+    """Split at the commas outside brackets, which leaves `atan2(1,2)` whole."""
+    items: list[str] = []
+    for text in texts:
+        depth = 0
+        for piece in text.split(","):
+            items.append(f"{items.pop()},{piece}" if depth > 0 else piece)
+            depth += piece.count("(") - piece.count(")")
+    return items
 
 
 def _named(option: str, items: Iterable[str], form: str) -> dict[str, str]:

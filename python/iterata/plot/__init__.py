@@ -24,12 +24,18 @@ Orbit, from `orbit`
     variables: the names to draw; two for "phase".
     limits: the (lowest, highest) value shown; for "phase", one such pair for each axis.
 
+Cycles, from `cycles`: variables, the one or two to draw; attractor=False.
+Continuation, from `follow`: variable; limits, the vertical range; diagram=False.
+Curve, from `follow_curve`, over the chart in `ax` or else a quick one: chart=False.
+Basins, from `basins`: attractors=False.
+Controller, from `stabilize`: variable; before and after, the steps shown without and with control.
+
 `cobweb(map)` and `phase_portrait(map)` iterate and draw in one call. A new type of result gets its
 plot from a function decorated with `@drawing(ItsType)`.
 """
 
 # Importing these registers their plots.
-from iterata.plot import charts, diagrams, spectra  # noqa: F401
+from iterata.plot import basins, charts, control, curves, cycles, diagrams, events, spectra  # noqa: F401
 from iterata.plot.dispatch import draw, drawing
 from iterata.plot.orbits import cobweb, phase_portrait
 

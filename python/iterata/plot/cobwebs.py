@@ -28,10 +28,8 @@ _HALVINGS = 10
 def draw_cobweb(tracks: Tracks, ax: Axes | None, limits: Limits | None) -> Axes:
     map = _the_map(tracks)
     limits = limits or _window(map, tracks)
-    x, y = _graph(map, limits)
     ax = titled_axes(tracks.orbit, ax, (5.2, 4.8))
-    ax.plot(limits, limits, color=palette.GUIDE, linewidth=0.7)
-    ax.plot(x, drawable(y, limits), color="black", linewidth=1.4, zorder=3)
+    draw_graph(ax, map, limits)
     groups, entries = tracks.colours(ax, palette.LINES[0])
     states = drawable(tracks.states[..., 0], limits)
     # Lines thin out as they multiply, unless they only retrace a cycle.
@@ -44,11 +42,19 @@ def draw_cobweb(tracks: Tracks, ax: Axes | None, limits: Limits | None) -> Axes:
         web = joined(corners[:, :-1]), joined(corners[:, 1:])
         ax.plot(*web, color=colour, linewidth=width, rasterized=dense, snap=False)
         ax.plot(corners[:, 0], corners[:, 0], "o", color=colour, markersize=4, zorder=4)
-    ax.set(xlim=limits, ylim=limits, aspect="equal")
-    ax.locator_params(nbins=6)
     label(ax, f"{map.variables[0]}(n)", f"{map.variables[0]}(n + 1)")
     legend(ax, entries, below=True)
     return ax
+
+
+def draw_graph(ax: Axes, map: Map | None, limits: Limits, width: float = 1.4) -> None:
+    """The diagonal and, if there is a map to run, its graph, on square axes."""
+    ax.plot(limits, limits, color=palette.GUIDE, linewidth=0.7)
+    if map is not None:
+        x, y = _graph(map, limits)
+        ax.plot(x, drawable(y, limits), color="black", linewidth=width, zorder=3)
+    ax.set(xlim=limits, ylim=limits, aspect="equal")
+    ax.locator_params(nbins=6)
 
 
 def _the_map(tracks: Tracks) -> Map:

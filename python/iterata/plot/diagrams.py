@@ -52,7 +52,7 @@ def draw_diagram(
     ax = titled_axes(diagram, ax, (6.4, 5.2 if count else 4.4))
     endings = diagram.escaped, diagram.undefined, counted.off_scale
     entries = paint_endings(ax, sweep, *endings)
-    _draw_attractors(ax, counted, diagram.settings["steps"])
+    draw_attractors(ax, counted, diagram.settings["steps"])
     sweep.frame(ax)
     ax.set_ylim(counted.limits)
     label(ax, y=diagram.variable)
@@ -75,7 +75,7 @@ def draw_diagram(
     return ax
 
 
-def _draw_attractors(ax: Axes, counted: Histogram, steps: int) -> None:
+def draw_attractors(ax: Axes, counted: Histogram, steps: int, colour: str = palette.INK) -> None:
     """Cycles as lines, and the rest as a density in which each column has its own scale."""
     shares, bins = counted.shares, counted.shares.shape[1]
     thin = thin_columns(shares, steps)
@@ -85,12 +85,12 @@ def _draw_attractors(ax: Axes, counted: Histogram, steps: int) -> None:
     # Narrow bands get darker, which leads smoothly into the lines.
     density = shares * np.where(thin, 0, band**0.6 * bins**0.4)[:, None]
     opacity = 1 - np.exp(-0.6 * np.linspace(0, _DARKEST, 1024))
-    ink = ListedColormap([(*to_rgb(palette.INK), alpha) for alpha in opacity / opacity[-1]])
+    ink = ListedColormap([(*to_rgb(colour), alpha) for alpha in opacity / opacity[-1]])
     norm = Normalize(0, _DARKEST)
     AveragedRaster(ax, density.T, counted.x.edges, counted.edges, cmap=ink, norm=norm)
     x, y = branch_lines(counted, thin)
     width = 0.7 if len(thin) > 40 else 1.5
-    (lines,) = ax.plot(x, y, color=palette.INK, linewidth=width, solid_capstyle="round", snap=False)
+    (lines,) = ax.plot(x, y, color=colour, linewidth=width, solid_capstyle="round", snap=False)
     lines.set_rasterized(len(x) > 100_000)
 
 

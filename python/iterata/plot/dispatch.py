@@ -59,6 +59,13 @@ def variable_index(map: Map, name: object) -> int:
     return 0 if name is None else choice("variable", name, map.variables)
 
 
+def variable_indices(map: Map, variables: str | Sequence[str] | None) -> list[int]:
+    if variables is None:
+        return []
+    names = variables if isinstance(variables, list | tuple) else [variables]
+    return [variable_index(map, name) for name in names]
+
+
 def refuse(kind: str, **options: object) -> None:
     """Raises if any of these options, which `kind` has no use for, was given."""
     for name, value in options.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.cm import ScalarMappable
     from matplotlib.text import Text
 
-    from iterata.dynamics.result import Result
+    from iterata.dynamics.result import Presentable, Result
     from iterata.map import Map
 
     Entries: TypeAlias = list[tuple[Artist, str]]
@@ -68,7 +68,7 @@ def _pyplot_figure(**options: Any) -> Figure:
 _figure_maker: ContextVar[Callable[..., Figure]] = ContextVar("figure", default=_pyplot_figure)
 
 
-def detached_figure(result: Result, **options: Any) -> Figure:
+def detached_figure(result: Presentable, **options: Any) -> Figure:
     """The plot on a figure that pyplot does not know of: it needs no display, and no closing."""
     token = _figure_maker.set(Figure)
     try:
@@ -79,17 +79,28 @@ def detached_figure(result: Result, **options: Any) -> Figure:
 
 def titled_axes(result: Result, ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
     """`ax`, or those of a new figure, under the map's name and the values that are held fixed."""
+    swept = result.grid.axes
+    held = {name: v.flat[0] for name, v in swept.items() if v.min() == v.max()}
+    return map_axes(result.map, swept, ax, size, held)
+
+
+def map_axes(
+    map: Map,
+    varying: Collection[str],
+    ax: Axes | None,
+    size: tuple[float, float] = (6.4, 4.4),
+    held: Mapping[str, float] | None = None,
+) -> Axes:
+    """The same without a grid. The title has the parameters that are not `varying`, then `held`."""
     if ax is None:
         # The resolution is also that of dense point clouds inside a PDF.
         ax = _figure_maker.get()(figsize=size, dpi=200, layout="constrained").add_subplot()
-    swept = result.grid.axes
-    fixed = {name: value for name, value in result.map.params.items() if name not in swept}
-    fixed |= {name: v.flat[0] for name, v in swept.items() if v.min() == v.max()}
-    values = assignments(result.map, fixed)
+    fixed = {name: value for name, value in map.params.items() if name not in varying}
+    values = assignments(map, {**fixed, **(held or {})})
     values[8:] = ["…"] if values[8:] else []
     # Lines break between assignments, never inside one.
     listed = ", ".join(value.replace(" ", "\0") for value in values)
-    title = ": ".join(filter(None, [result.map.name, listed]))
+    title = ": ".join(filter(None, [map.name, listed]))
     lines = textwrap.fill(title, max(24, int(13 * ax.bbox.width / ax.figure.dpi) - 10))
     write(ax.set_title("", fontsize="medium"), lines.replace("\0", " "))
     return ax
@@ -128,6 +139,17 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], below: bool = False)
     )
     for text, (_, words) in zip(made.get_texts(), entries, strict=True):
         write(text, words)
+
+
+def legend_entries(ax: Axes) -> Entries:
+    """What the axes' legend holds now, so that a new one can add to it."""
+    if (old := ax.get_legend()) is None:
+        return []
+    return [
+        (handle, (Math if text.get_parse_math() else str)(text.get_text()))
+        for handle, text in zip(old.legend_handles, old.get_texts(), strict=True)
+        if handle is not None
+    ]
 
 
 def colour_bar(ax: Axes, colours: ScalarMappable, words: str, extend: str = "neither") -> None:

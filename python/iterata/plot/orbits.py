@@ -12,7 +12,7 @@ from iterata.arguments import floats, show
 from iterata.dynamics.orbits import Orbit, orbit
 from iterata.plot import palette
 from iterata.plot.cobwebs import draw_cobweb
-from iterata.plot.dispatch import checked_limits, choice, draw, drawing, variable_index
+from iterata.plot.dispatch import checked_limits, choice, draw, drawing, variable_indices
 from iterata.plot.figures import label, legend, titled_axes
 from iterata.plot.ranges import drawable, padded
 from iterata.plot.tracks import Tracks, joined, key
@@ -62,7 +62,7 @@ def draw_orbit(
     variables: str | Sequence[str] | None = None,
     limits: Limits | tuple[Limits, Limits] | None = None,
 ) -> Axes:
-    tracks, chosen = Tracks.of(result), _chosen(result.map, variables)
+    tracks, chosen = Tracks.of(result), variable_indices(result.map, variables)
     if kind is None and result.map.dimension == 1:
         # A callback is run only on request: it is slow, and one loaded from a file cannot be.
         kind = "cobweb" if len(tracks.states) == 1 and result.map.equations else "series"
@@ -74,13 +74,6 @@ def draw_orbit(
     if kind == "series":
         return _draw_series(tracks, ax, chosen, checked_limits(limits))
     return draw_cobweb(tracks, ax, checked_limits(limits))
-
-
-def _chosen(map: Map, variables: str | Sequence[str] | None) -> list[int]:
-    if variables is None:
-        return []
-    names = variables if isinstance(variables, list | tuple) else [variables]
-    return [variable_index(map, name) for name in names]
 
 
 def _draw_series(tracks: Tracks, ax: Axes | None, chosen: list[int], limits: Limits | None) -> Axes:

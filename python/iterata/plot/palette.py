@@ -35,6 +35,16 @@ REGIMES = {
 
 LINES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's, without the yellow, which is faint on white."""
+STABLE, UNSTABLE = LINES[:2]
+BASINS = (
+    PERIODS[1],
+    REGIMES[Regime.QUASIPERIODIC],
+    PERIODS[2],
+    REGIMES[Regime.CHAOTIC],
+    *(PERIODS[i] for i in (11, 0, 4, 9, 3, 8, 6, 5)),
+)
+"""A chart's lighter colours, on which a dark attractor shows."""
+BACKDROP = "#a8a8a8"
 INK = "#0b1f3f"
 GUIDE = "#808080"
 OFF_SCALE = "#f3e3c3"

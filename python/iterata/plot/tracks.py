@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from iterata.arguments import Flags, Floats
     from iterata.dynamics.orbits import Orbit
+    from iterata.map import Map
     from iterata.plot.dispatch import Limits
     from iterata.plot.figures import Entries
 
@@ -109,6 +110,19 @@ def _reach(size: Floats, escaped: Flags) -> Floats:
 
 def key(colour: str) -> Line2D:
     return Line2D([], [], color=colour, linestyle="", marker="o", markersize=4)
+
+
+def marker(shape: str, colour: str, size: float = 6) -> dict[str, Any]:
+    """The style of outlined points, which lie above any lines."""
+    outline = {"markeredgecolor": "black", "markeredgewidth": size / 9}
+    return {"linestyle": "", "marker": shape, "color": colour, "ms": size, "zorder": 5} | outline
+
+
+def started(map: Map, point: Floats) -> Map:
+    """The map with a start: its own, or else one beside the point, which may repel."""
+    if map.x0 is not None and not np.isnan(map.x0).any():
+        return map
+    return map.with_x0(point + 1e-3 * (np.abs(point).max() or 1))
 
 
 def joined(rows: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Strict JSON: the header's keys, `axes`, and each array under its own name."""
+"""Strict JSON: the header's keys, `axes`, and each array or field under its own name."""
 
 from __future__ import annotations
 
@@ -8,31 +8,39 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from iterata.storage.header import check_format, header_of, rebuild
+from iterata.dynamics.result import Presentable, Result
+from iterata.storage import records
+from iterata.storage.header import check_format, header_of, rebuild, stamp
 from iterata.storage.layout import arrays_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from iterata.dynamics.result import Result
-
 # Numbers turned into text at a time. This bounds the memory, and the wait after Ctrl-C.
 _BLOCK = 50_000
 
 
-def text(result: Result) -> Iterator[str]:
+def text(result: Presentable) -> Iterator[str]:
     """The document, in pieces."""
-    arrays = arrays_of(result)
-    meanings = {array.name: array.words for array in arrays if array.words}
-    content = header_of(result) | ({"meanings": meanings} if meanings else {})
-    content |= {"axes": result.grid.axes} | {array.name: array.values for array in arrays}
-    yield from _object(content, "\n  ")
+    yield from _object(_content(result), "\n  ")
     yield "\n"
 
 
-def read(file: BinaryIO) -> Result:
+def _content(result: Presentable) -> dict[str, Any]:
+    if not isinstance(result, Result):
+        return stamp(result) | records.fields_of(result)
+    arrays = arrays_of(result)
+    meanings = {array.name: array.words for array in arrays if array.words}
+    content = header_of(result) | ({"meanings": meanings} if meanings else {})
+    return content | {"axes": result.grid.axes} | {array.name: array.values for array in arrays}
+
+
+def read(file: BinaryIO) -> Presentable:
     content = json.load(file)
     check_format(content)
+    if kind := records.KINDS.get(content["result"]):
+        record: Presentable = records.from_fields(kind, content)
+        return record
     return rebuild(content, content["axes"], content)
 
 
@@ -40,13 +48,23 @@ def _object(content: Mapping[Any, object], indent: str = "") -> Iterator[str]:
     yield "{"
     for i, (key, value) in enumerate(content.items()):
         yield f"{',' if i else ''}{indent or (' ' if i else '')}{json.dumps(str(key))}: "
-        if isinstance(value, Mapping):
-            yield from _object(value)
-        elif isinstance(value, np.ndarray):
-            yield from _array(value)
-        else:
-            yield json.dumps(value, allow_nan=False)
+        yield from _value(value)
     yield indent[:1] + "}"
+
+
+def _value(value: object) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        yield from _object(value)
+    elif isinstance(value, np.ndarray):
+        yield from _array(value)
+    elif isinstance(value, list):
+        yield "["
+        for i, item in enumerate(value):
+            yield ", " if i else ""
+            yield from _value(item)
+        yield "]"
+    else:
+        yield json.dumps(value, allow_nan=False)
 
 
 def _array(values: NDArray[Any]) -> Iterator[str]:

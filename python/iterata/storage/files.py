@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from iterata.arguments import show
-from iterata.dynamics.result import Result
+from iterata.dynamics.result import Presentable, Result
 from iterata.storage import document, netcdf, table
 from iterata.storage.header import FormatError
 from iterata.storage.replacement import draft_for, replacing
@@ -18,15 +18,15 @@ _READERS = {".nc": netcdf.read, ".json": document.read}
 _WRITTEN = (".nc", *_TEXTS, *PICTURES)
 
 
-def save(result: Result, path: str | PathLike[str], **options: Any) -> None:
+def save(result: Presentable, path: str | PathLike[str], **options: Any) -> None:
     """Writes a result. An existing file is replaced only when the new one is whole.
 
     .nc and .json hold everything, and `load` reads them back exactly. .csv is a tidy table.
-    .png, .pdf and .svg are pictures of `result.plot(**options)`.
+    .png, .pdf and .svg are pictures of `result.plot(**options)`. Only results on a grid have .nc.
     """
-    if not isinstance(result, Result):
+    if not isinstance(result, Presentable):
         raise TypeError(f"save takes a result and then a path, not {show(result)}")
-    path, suffix = _split(path, "write", _WRITTEN)
+    path, suffix = _writable(path, type(result))
     if options and suffix not in PICTURES:
         raise TypeError(f"{', '.join(options)}: only pictures take options, and {path} is not one")
     with replacing(path) as draft:
@@ -38,16 +38,17 @@ def save(result: Result, path: str | PathLike[str], **options: Any) -> None:
             with draft.open("w", encoding="utf-8", newline="") as file:
                 file.writelines(_TEXTS[suffix](result))
         else:
+            assert isinstance(result, Result)
             netcdf.write(result, draft)
 
 
-def check_output(path: str | PathLike[str]) -> None:
-    """Raises what `save` would for this path, so that no long job is run in vain."""
-    with draft_for(_split(path, "write", _WRITTEN)[0]):
+def check_output(path: str | PathLike[str], kind: type[Presentable] = Result) -> None:
+    """Raises what `save` would for this path and kind of result, so that no job is run in vain."""
+    with draft_for(_writable(path, kind)[0]):
         pass
 
 
-def load(path: str | PathLike[str]) -> Result:
+def load(path: str | PathLike[str]) -> Presentable:
     """Reads a .nc or .json file that `save` wrote. Nothing in the file is run as code."""
     path, suffix = _split(path, "load", _READERS)
     with path.open("rb") as file:
@@ -68,6 +69,16 @@ def load(path: str | PathLike[str]) -> Result:
             raise ValueError(
                 f"cannot load {path}: it is truncated, damaged or not written by iterata ({detail})"
             ) from error
+
+
+def _writable(path: str | PathLike[str], kind: type[Presentable]) -> tuple[Path, str]:
+    path, suffix = _split(path, "write", _WRITTEN)
+    if suffix == ".nc" and not issubclass(kind, Result):
+        raise ValueError(
+            f"cannot write {path}: NetCDF is for results on a grid; "
+            f"save {kind.__name__} as one of {', '.join(_WRITTEN[1:])}"
+        )
+    return path, suffix
 
 
 def _split(path: str | PathLike[str], verb: str, known: Collection[str]) -> tuple[Path, str]:

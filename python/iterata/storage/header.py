@@ -23,14 +23,20 @@ class FormatError(ValueError):
     """A file that is sound, but not one that this release reads."""
 
 
-def header_of(result: Result) -> dict[str, Any]:
-    """Plain data. An array that the result lacks is None."""
-    arrays = {name: getattr(result, name) for name in declared(type(result))}
+def stamp(result: object) -> dict[str, Any]:
+    """What every file begins with."""
     return {
         "format": "iterata",
         "format_version": FORMAT_VERSION,
         "iterata_version": __version__,
         "result": type(result).__name__,
+    }
+
+
+def header_of(result: Result) -> dict[str, Any]:
+    """Plain data. An array that the result lacks is None."""
+    arrays = {name: getattr(result, name) for name in declared(type(result))}
+    return stamp(result) | {
         "map": result.map.describe(),
         "settings": dict(result.settings),
         "grid": {"names": list(result.grid.axes), "scattered": result.grid.scattered},
@@ -76,6 +82,8 @@ def _restore(name: str, stored: ArrayLike, dtype: str, shape: list[int]) -> NDAr
     if np.dtype(dtype).kind not in "biuf":
         raise ValueError(f"{name} has type {dtype}, which is not a number")
     values = np.asarray(stored, dtype)
+    if values.size == 0 and 0 in shape:  # an empty list does not say what its rows would have held
+        values = values.reshape(shape)
     _require_shape(name, values, tuple(shape))
     return values
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from iterata.dynamics.regimes import Regime
+from iterata.skeleton.attraction import Basins
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from iterata.dynamics.result import Result
 
 # Arrays whose values stand for words.
-_CODES = {"regime": Regime}
+_CODES = {"regime": Regime, "attractor_regime": Regime}
 # Properties with a value a point. They are written for other programs, and never read back.
 _DERIVED = ("escaped", "kaplan_yorke")
 
@@ -44,7 +45,10 @@ def declared(kind: type[Result]) -> dict[str, dict[str, Any]]:
 def arrays_of(result: Result) -> list[Array]:
     axes = declared(type(result)) | {name: {"on_grid": True} for name in _DERIVED}
     found = {name: getattr(result, name, None) for name in axes}
-    return [Array(k, np.asarray(v), **axes[k]) for k, v in found.items() if v is not None]
+    arrays = [Array(k, np.asarray(v), **axes[k]) for k, v in found.items() if v is not None]
+    if isinstance(result, Basins):
+        arrays.append(Array("fractions", result.fractions, ("attractor",), on_grid=False))
+    return arrays
 
 
 def coordinates(result: Result, arrays: Iterable[Array]) -> dict[str, NDArray[Any]]:
@@ -65,6 +69,8 @@ def _labels(result: Result, dim: str, size: int) -> NDArray[Any]:
         return np.arange(last + 1 - size, last + 1)
     if dim == "bin" and (edges := getattr(result, "edges", None)) is not None:
         return np.asarray((edges[:-1] + edges[1:]) / 2)
+    if dim in ("attractor", "sample"):  # labels count from 0
+        return np.arange(size)
     return np.arange(1, size + 1)
 
 

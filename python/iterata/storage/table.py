@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from iterata.dynamics.regimes import Regime
+from iterata.dynamics.result import Presentable, Result
+from iterata.skeleton.attraction import Basins
 from iterata.storage.layout import Array, arrays_of, claim, coordinates
+from iterata.storage.rows import line, lines
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-    from iterata.dynamics.result import Result
 
 # An array's last axis is spread across columns if it is one of these. Other axes run down the rows.
 _ACROSS = ("variable", "exponent")
@@ -31,12 +31,14 @@ class _Column:
     words: Mapping[int, str] = field(default_factory=dict)
 
 
-def text(result: Result) -> Iterator[str]:
+def text(result: Presentable) -> Iterator[str]:
     """The table, in pieces."""
+    return _grid_text(result) if isinstance(result, Result) else lines(result)
+
+
+def _grid_text(result: Result) -> Iterator[str]:
     columns = _columns(result)
-    heading = io.StringIO()
-    csv.writer(heading).writerow(_inert(column.title) for column in columns)
-    yield heading.getvalue().removesuffix("\r\n") + "\n"
+    yield line([column.title for column in columns])
     shape = np.broadcast_shapes(*(column.values.shape for column in columns))
     spread = [(np.broadcast_to(column.values, shape), column.words) for column in columns]
     rows = max(1, _BLOCK // len(columns))
@@ -47,6 +49,8 @@ def text(result: Result) -> Iterator[str]:
 
 def _columns(result: Result) -> list[_Column]:
     arrays = [array for array in arrays_of(result) if array.on_grid]
+    if isinstance(result, Basins):
+        arrays += _fates(result)
     labels = coordinates(result, arrays)
     down = max(map(_down, arrays), key=len)
     # A bifurcation diagram's values, or its bins, are those of the user's expression.
@@ -61,6 +65,14 @@ def _columns(result: Result) -> list[_Column]:
     taken: set[str] = set()
     columns = [replace(c, title=claim(titles.get(c.title, c.title), taken)) for c in columns]
     return [*_swept(result, len(down), taken), *columns]
+
+
+def _fates(result: Basins) -> list[Array]:
+    """Each start's regime and period, since a table has no room for the list of attractors."""
+    # The labels -2 and -1 index from the end.
+    regimes = np.r_[result.attractor_regime, Regime.UNDECIDED, Regime.ESCAPED]
+    periods = np.r_[result.attractor_period, 0, 0]
+    return [Array("regime", regimes[result.labels]), Array("period", periods[result.labels])]
 
 
 def _down(array: Array) -> tuple[str, ...]:
@@ -83,11 +95,6 @@ def _swept(result: Result, trailing: int, taken: set[str]) -> Iterator[_Column]:
     for name, values in zip(grid.axes, places, strict=True):
         title = f"{name}_start" if name in taken and name in result.map.variables else name
         yield _Column(claim(title, taken), values.reshape(values.shape + (1,) * trailing))
-
-
-def _inert(title: str) -> str:
-    """A spreadsheet takes a cell that begins with one of these signs as a formula."""
-    return f"'{title}" if title.lstrip().startswith(("=", "+", "-", "@")) else title
 
 
 def _cells(values: NDArray[Any], words: Mapping[int, str]) -> list[str]:
