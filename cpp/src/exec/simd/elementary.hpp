@@ -65,9 +65,11 @@ XSIMD_INLINE Batch scaled_exp(const Batch& r, const Batch& shifted) {
     const Batch middle = fma(line(r, 2.4801521057868204e-05, 2.7557268276905696e-06), r2,
                              line(r, 0.0013888888917367081, 0.00019841269863171557));
     const Batch high = line(r, 2.7620201591031547e-07, 2.5100472505694996e-08);
-    const Batch excess = fma(fma(fma(high, r4, middle), r4, low), r2, r);
+
     const Batch scale = from_bits((bits_of(shifted) + std::uint64_t{1023}) << 52);
-    return fma(excess, scale, less_one ? scale - 1 : scale);
+    const Batch square = scale * r2;
+    const Batch head = fma(square, low, fma(scale, r, less_one ? scale - 1 : scale));
+    return fma(square * r4, fma(high, r4, middle), head);
 }
 
 /// xsimd's divides, which halves the speed of one long orbit.
@@ -83,9 +85,10 @@ XSIMD_INLINE Batch atan(const Batch& x) {
     const Batch size = xsimd::abs(x);
     const Mask low = size <= std::numbers::sqrt2 - 1;
     const Mask high = size > std::numbers::sqrt2 + 1;
-    const Batch t = xsimd::select(low, size, xsimd::select(high, Batch(-1), size - 1)) /
+    const Batch one = Batch(1) | xsimd::bitofsign(x);
+    const Batch t = xsimd::select(low, x, xsimd::select(high, -one, x - one)) /
                     xsimd::select(low, Batch(1), xsimd::select(high, size, size + 1));
-    const Batch eighths = xsimd::select(low, Batch(0), xsimd::select(high, Batch(2), Batch(1)));
+    const Batch eighths = xsimd::select(low, Batch(0), xsimd::select(high, 2 * one, one));
     const Batch z = t * t;
     const Batch z2 = z * z;
     const Batch z4 = z2 * z2;
@@ -95,9 +98,10 @@ XSIMD_INLINE Batch atan(const Batch& x) {
                              line(z, -0.09090908751076636, 0.0769229630497447));
     const Batch third = fma(line(z, -0.034558092551413795, 0.01627194475162406), z2,
                             line(z, -0.052303478730160745, 0.04551108126325172));
-    const Batch rest = fma(t * z, fma(fma(third, z4, second), z4, first),
-                           line(eighths, 0, 3.061616997868383e-17) + t);
-    return fma(eighths, Batch(std::numbers::pi / 4), rest) | xsimd::bitofsign(x);
+    const Batch turned =
+        fma(eighths, Batch(std::numbers::pi / 4), fma(eighths, Batch(3.061616997868383e-17), t));
+    const Batch cube = t * z;
+    return fma(cube * z4, fma(third, z4, second), fma(cube, first, turned));
 }
 
 /// log x = k ln 2 + high + low
@@ -108,12 +112,15 @@ struct Logarithm {
 };
 
 XSIMD_INLINE Logarithm split_log(const Batch& x) {
-    const Batch centred = x * std::numbers::sqrt2;
+    // Adding the bits of 1 less those of sqrt(1/2) carries into the exponent at sqrt(2).
+    const Batch centred =
+        from_bits(bits_of(x) + std::uint64_t{0x3FF0000000000000 - 0x3FE6A09E667F3BCD});
     const Batch k = exponent_of(centred);
-    const Batch f = x * unscale_of(centred) - 1; // exact, with x = 2^k (1 + f)
+    const Batch unscale = unscale_of(centred);
+    const Batch f = fms(x, unscale, Batch(1)); // exact, with x = 2^k (1 + f)
 
     // log(1 + f) = 2 atanh(s), s = f / (2 + f)
-    const Batch inverse = 1 / (2 + f);
+    const Batch inverse = 1 / fma(x, unscale, Batch(1));
     const Batch s = f * inverse;
     const Batch s_low = fnma(s, f, fnma(s, Batch(2), f)) * inverse;
     const Batch z = s * s;
