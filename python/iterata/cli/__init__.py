@@ -6,10 +6,21 @@ from typing import Annotated
 import typer
 
 from iterata import __version__
-from iterata.cli import basins, bifurcation, chart, cycles, follow, lyapunov, maps, orbit, stabilize
+from iterata.cli import (
+    basins,
+    bifurcation,
+    chart,
+    cycles,
+    follow,
+    lyapunov,
+    maps,
+    orbit,
+    stabilize,
+    study,
+)
 from iterata.cli.messages import reporting
 
-_COMMANDS = (maps, orbit, lyapunov, bifurcation, chart, cycles, follow, basins, stabilize)
+_COMMANDS = (maps, orbit, lyapunov, bifurcation, chart, cycles, follow, basins, stabilize, study)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
