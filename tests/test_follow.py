@@ -231,6 +231,23 @@ def test_a_smooth_wrap_is_no_border():
     ]
 
 
+def test_a_wrap_at_which_the_map_jumps_is_a_border():
+    (event,) = it.follow(it.Map("x' = mod(x/2 + a, 1)", x0=0.5), "a", (0.2, 0.8)).events
+    assert (event.value, event.collision.outcome) == (close(0.5), "vanishes")
+
+
+def test_the_first_border_is_named_though_its_jump_crosses_another():
+    map = it.Map("x' = max(a + (x/2 if x < 1 else -9), -2)", x0=0)
+    (event,) = it.follow(map, "a", (0, 1)).events
+    assert (event.value, event.border) == (close(0.5), "x < 1")
+
+
+def test_a_multiplier_that_only_creeps_towards_one_is_no_event():
+    map = it.maps.hpm.with_params(s1=5, s2=4)
+    result = it.follow(map, "s1", (5, 0.1), it.fixed_points(map)[-1], max_period=1)
+    assert [event.kind for event in result.events] == ["flip"]
+
+
 def test_every_end_has_a_reason():
     assert (
         "grew without bound"

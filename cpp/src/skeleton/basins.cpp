@@ -51,7 +51,7 @@ class Sorter {
              pending = still_pending()) {
             const auto point_of = [&](Index i) { return pending[i]; };
             if (has_continuum() && !std::exchange(continua_sorted_, true)) {
-                sort_continua(pending);
+                sort_continua(pending, budget);
                 continue;
             }
             if (!discover(sample_of(std::ssize(pending), point_of))) {
@@ -59,6 +59,7 @@ class Sorter {
                     break;
                 }
                 budget = std::min(16 * budget, options_->steps);
+                continua_sorted_ = false;
             }
             sort(std::ssize(pending), point_of, budget);
         }
@@ -228,7 +229,7 @@ class Sorter {
     }
 
     /// No trap can hold a continuum of cycles, so each start is classified.
-    void sort_continua(const std::vector<Index>& pending) {
+    void sort_continua(const std::vector<Index>& pending, Index transient) {
         const Map& map = job_.map();
         constexpr Index batch = 1 << 16;
         Lanes lane(job_.rows(), 1);
@@ -246,6 +247,7 @@ class Sorter {
                 }
             }
             const Chart chart = classify(map, {.sweep = sweep,
+                                               .transient = transient,
                                                .steps = options_->steps,
                                                .count = 1,
                                                .execution = job_.execution()});

@@ -104,7 +104,7 @@ void Follower::follow_branch(const Start& start) {
 std::optional<Node> Follower::leave_event(Path& path, const Start& start, Node& origin) {
     path.shooting.evaluate(start.u);
     origin = {start.u, start.heading / path.length(start.heading), path.shooting.multipliers(),
-              path.shooting.margins()};
+              path.shooting.margins(), path.shooting.pieces()};
     for (double length = 2e-3; length > 1e-9; length /= 3) {
         auto node = path.correct(origin.u + length * origin.tangent, origin.tangent);
         if (!node || path.length(node->u - origin.u) > 30 * length) {
@@ -180,6 +180,9 @@ Follower::Reason Follower::find_crossings(Path& path, const Node& from, const No
         const auto test = [&](const Node& node) {
             return node.multipliers[k].log_modulus - threshold;
         };
+        if (!path.changes_sign(from, to, test)) { // it only creeps towards the circle
+            continue;
+        }
         const std::complex<double> way = (from.unstable() > k ? from : to).multipliers[k].direction;
         const bool singular = way == 1.0 && !turns(path, from, to) && excess(from) * excess(to) < 0;
         Node node = singular ? path.interpolate(from, to, excess) : path.locate(from, to, test);
@@ -227,8 +230,10 @@ Follower::Reason Follower::pass_vertex(Path& path, const Node& from, const Node&
         Event event = event_at(parent, *node, EventKind::Flip);
         add_normal_form(event, parent.shooting, u, -1, options_->execution);
         if (add_event(parent, std::move(event))) {
-            starts_.push_back(
-                {u, node->tangent, parent.shooting.held(), std::ssize(result_.events) - 1});
+            for (const double side : {1.0, -1.0}) {
+                starts_.push_back({u, side * node->tangent, parent.shooting.held(),
+                                   std::ssize(result_.events) - 1});
+            }
         }
     }
     return "merged into the cycle of period " + std::to_string(period / 2) + " at " +
@@ -275,11 +280,12 @@ void Follower::queue_crossing(Path& path, const Node& node) {
 /// across.
 Follower::Reason Follower::collide(Path& path, Node& node, Collision collision,
                                    BranchBuilder& branch) {
-    constexpr double nudge = 1e-7;
+    const double nudge = map_->engine().model().opaque() ? 1e-5 : 1e-7;
     Event event = event_at(path, node, EventKind::BorderCollision);
-    const Node arrival = node;
+    Node arrival = node;
     const double slope = path.slope(arrival);
 
+    arrival.u += path.shooting.turns_into_range(arrival.u + nudge * arrival.tangent);
     path.hold_pieces(arrival.u + nudge * arrival.tangent);
     collision.outcome = Outcome::Vanishes;
     std::optional<Node> across;
@@ -297,7 +303,7 @@ Follower::Reason Follower::collide(Path& path, Node& node, Collision collision,
         }
     }
     const bool was_upright = std::abs(slope) <= upright && across;
-    look_beyond(path, arrival, was_upright ? path.slope(*across) : slope, collision);
+    look_beyond(path, node, was_upright ? path.slope(*across) : slope, collision);
     event.collision = collision;
     if (!add_event(path, std::move(event))) {
         return "met a branch that has been followed already, at " +
@@ -308,7 +314,7 @@ Follower::Reason Follower::collide(Path& path, Node& node, Collision collision,
                place(path.parameter(arrival.u));
     }
     node = *across;
-    branch.add(path, {arrival.u, node.tangent, node.multipliers, node.margins});
+    branch.add(path, {arrival.u, node.tangent, node.multipliers, node.margins, node.pieces});
     return "";
 }
 

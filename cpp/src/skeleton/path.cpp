@@ -54,10 +54,9 @@ VectorXd Path::along_parameter(Index j) const {
 
 void Path::hold_pieces(const VectorXd& u) {
     shooting.hold({});
+    shooting.find_seams(u);
     shooting.evaluate(u);
-    MatrixXd pieces = shooting.pieces();
-    shooting.free_seamless_wraps(u, pieces);
-    shooting.hold(pieces);
+    shooting.hold(shooting.pieces());
 }
 
 /// Newton's step onto the path, and the path's direction.
@@ -105,7 +104,7 @@ bool Path::linearise(const VectorXd& u, VectorXd& step, VectorXd& tangent) {
 Node Path::finish(const VectorXd& u, VectorXd tangent, const VectorXd& heading) {
     shooting.evaluate(u);
     tangent *= dot(tangent, heading) < 0 ? -1 : 1;
-    return {u, std::move(tangent), shooting.multipliers(), shooting.margins()};
+    return {u, std::move(tangent), shooting.multipliers(), shooting.margins(), shooting.pieces()};
 }
 
 std::optional<Node> Path::node_at(const VectorXd& u, const VectorXd& heading) {
@@ -173,6 +172,10 @@ bool Path::has_run_away() const {
 
 std::optional<Node> Path::advance(Node& from, double& length) {
     grow_scales(from);
+    if (shooting.hold(from.pieces)) { // a border has come into play, or gone out of it
+        shooting.evaluate(from.u);
+        from.margins = shooting.margins();
+    }
     while (length >= shortest_step) {
         auto to = correct(from.u + length * from.tangent, from.tangent);
         if (to && is_safe(from, *to, length)) {
@@ -193,22 +196,31 @@ std::optional<Node> Path::node_between(const Node& from, const Node& to, double 
     return correct(from.u + share * chord + share * (1 - share) * bend, chord);
 }
 
-Node Path::locate(const Node& from, const Node& to, const Test& test, double tolerance) {
-    struct End {
-        double share;
-        double value;
-    };
+/// Shares of the step, with the test's values there, that enclose a zero if there is one.
+std::array<Path::End, 2> Path::bracket(const Node& from, const Node& to, const Test& test) {
     std::array<End, 2> ends{{{0, test(from)}, {1, test(to)}}};
-    Node best = std::abs(ends[0].value) < std::abs(ends[1].value) ? from : to;
-    const double span = length(to.u - from.u);
-    if (ends[0].value * ends[1].value > 0) { // the last step ended just past the zero
-        if (const auto before = node_between(from, to, -0.01)) {
-            ends[0] = {-0.01, test(*before)};
-        }
-        if (ends[0].value * ends[1].value > 0) {
-            return best;
+    if (ends[0].value * ends[1].value > 0) { // a node may have fallen within rounding of the zero
+        End& nearer = ends[std::abs(ends[0].value) < std::abs(ends[1].value) ? 0 : 1];
+        const double share = 1.02 * nearer.share - 0.01;
+        if (const auto beyond = node_between(from, to, share)) {
+            nearer = {share, test(*beyond)};
         }
     }
+    return ends;
+}
+
+bool Path::changes_sign(const Node& from, const Node& to, const Test& test) {
+    const auto [first, second] = bracket(from, to, test);
+    return first.value * second.value <= 0;
+}
+
+Node Path::locate(const Node& from, const Node& to, const Test& test, double tolerance) {
+    std::array<End, 2> ends = bracket(from, to, test);
+    Node best = std::abs(test(from)) < std::abs(test(to)) ? from : to;
+    if (ends[0].value * ends[1].value > 0) {
+        return best;
+    }
+    const double span = length(to.u - from.u);
     // False position, with a bisection whenever that is slow.
     double width_before = 4;
     for (int iteration = 0; iteration < 150 && test(best) != 0; ++iteration) {

@@ -14,7 +14,8 @@ struct Node {
     VectorXd u;
     VectorXd tangent; // of unit length, the way that the path is being followed
     std::vector<Multiplier> multipliers;
-    MatrixXd margins; // see Shooting::margins
+    MatrixXd margins; // see Shooting
+    MatrixXd pieces;
 
     /// The number of multipliers outside the unit circle.
     [[nodiscard]] int unstable() const;
@@ -43,7 +44,9 @@ class Path {
     std::optional<Node> advance(Node& from, double& length);
     /// The node between two at which the test, whose sign differs at them, is zero.
     Node locate(const Node& from, const Node& to, const Test& test, double tolerance = 1e-15);
-    /// The same where the path is singular, by interpolating between nodes to either side.
+    /// Whether the test changes sign between two nodes, or just beyond one of them.
+    bool changes_sign(const Node& from, const Node& to, const Test& test);
+    /// As `locate`, where the path is singular, by interpolating between nodes to either side.
     Node interpolate(const Node& from, const Node& to, const Test& test);
     /// The direction of the other path through a singular point.
     VectorXd other_direction(const VectorXd& u, const VectorXd& tangent);
@@ -72,6 +75,12 @@ class Path {
     Collision followed_border;
 
   private:
+    struct End {
+        double share;
+        double value;
+    };
+
+    std::array<End, 2> bracket(const Node& from, const Node& to, const Test& test);
     bool linearise(const VectorXd& u, VectorXd& step, VectorXd& tangent);
     Node finish(const VectorXd& u, VectorXd tangent, const VectorXd& heading);
     [[nodiscard]] bool is_safe(const Node& from, const Node& to, double length) const;

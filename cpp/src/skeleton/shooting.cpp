@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace iterata::skeleton {
 namespace {
@@ -28,6 +29,7 @@ std::vector<NodeId> shooting_nodes(expr::Graph& graph, const expr::Model& model,
     }
     if (with_borders) {
         std::ranges::transform(model.borders, std::back_inserter(nodes), &expr::Border::level);
+        std::ranges::transform(model.borders, std::back_inserter(nodes), &expr::Border::piece);
         std::ranges::copy(expr::active_pieces(model, graph), std::back_inserter(nodes));
     }
     return nodes;
@@ -106,7 +108,7 @@ bool Shooting::evaluate(const VectorXd& u) {
     set_parameters(u);
     states_ = points(u);
     for (int i = 0; i < d_; ++i) {
-        for (Index k = 0; k < q_ && period_of(i) != 0 && !seamed_[i]; ++k) {
+        for (Index k = 0; k < q_ && period_of(i) != 0; ++k) {
             states_(i, k) = in_range(i, states_(i, k));
         }
     }
@@ -125,7 +127,7 @@ bool Shooting::evaluate(const VectorXd& u) {
         }
     }
     const double sum =
-        borders_ == 0 ? table_.sum() : table_.topRows(table_.rows() - 2 * borders_).sum();
+        borders_ == 0 ? table_.sum() : table_.topRows(table_.rows() - 3 * borders_).sum();
     return std::isfinite(sum + residuals_.sum());
 }
 
@@ -149,8 +151,8 @@ void Shooting::difference_parameters(const VectorXd& u) {
 
 double Shooting::margin(Index border, Index k, const Eigen::Ref<const VectorXd>& column) const {
     const double piece = held_(border, k);
-    const double level = column(column.size() - 2 * borders_ + border);
-    if (std::isnan(piece) || std::isnan(column(column.size() - borders_ + border))) {
+    const double level = column(column.size() - 3 * borders_ + border);
+    if (std::isnan(piece)) {
         return dynamics::nan;
     }
     if (model_->borders[border].stepped) {
@@ -182,10 +184,11 @@ bool Shooting::pull_inside(Index k) {
         return gradient;
     };
     int moves = 0;
+    std::map<Index, double> levels; // of the borders crossed, before coming back over them
     for (Index border = 0; border < borders_; ++border) {
         const double inside = margin(border, k, column);
-        const bool strayed =
-            !std::isnan(inside) && column(column.size() - borders_ + border) != held_(border, k);
+        const bool strayed = !std::isnan(inside) &&
+                             column(column.size() - 2 * borders_ + border) != held_(border, k);
         if (!strayed && (clearance == 0 || std::isnan(inside))) {
             continue;
         }
@@ -193,6 +196,7 @@ bool Shooting::pull_inside(Index k) {
         if (!strayed && !(inside < clearance * gradient.norm() / 2)) {
             continue;
         }
+        levels.emplace(border, column(column.size() - 3 * borders_ + border));
         const double depth = std::max(clearance, 1e-15 * std::pow(8, moves)) * gradient.norm();
         state += (depth - inside) / gradient.squaredNorm() * gradient.cwiseProduct(scale.head(d_));
         if (++moves > most_moves || !state.allFinite()) {
@@ -202,19 +206,29 @@ bool Shooting::pull_inside(Index k) {
         border = -1; // the move may have crossed another
     }
     if (moves > 0) {
-        extrapolate(k, states_.col(k) - state, column);
+        table_.col(k) = column;
+        table_.col(k).head(d_) += jacobian(k) * (states_.col(k) - state);
         states_.col(k) = state;
+        for (const auto& [border, level] : levels) {
+            table_(table_.rows() - 3 * borders_ + border, k) = level;
+        }
     }
     return true;
 }
 
-void Shooting::extrapolate(Index k, const VectorXd& offset, const VectorXd& inside) {
-    const Index smooth_rows = table_.rows() - 2 * borders_;
-    table_.col(k).head(smooth_rows) = inside.head(smooth_rows);
-    table_.col(k).head(d_) += jacobian(k) * offset;
+bool Shooting::hold(MatrixXd pieces) {
+    for (Index border = 0; border < pieces.rows(); ++border) {
+        if (const int angle = model_->borders[border].wraps; angle >= 0 && !seamed_[angle]) {
+            pieces.row(border).setConstant(dynamics::nan);
+        }
+    }
+    const bool same =
+        pieces.size() == held_.size() && (pieces.array().isNaN() == held_.array().isNaN()).all();
+    held_ = std::move(pieces);
+    return !same;
 }
 
-void Shooting::free_seamless_wraps(const VectorXd& u, MatrixXd& pieces) {
+void Shooting::find_seams(const VectorXd& u) {
     set_parameters(u);
     for (Index border = 0; border < borders_; ++border) {
         const int angle = model_->borders[border].wraps;
@@ -229,9 +243,6 @@ void Shooting::free_seamless_wraps(const VectorXd& u, MatrixXd& pieces) {
         for (int i = 0; i < d_; ++i) {
             seamed_[angle] = seamed_[angle] ||
                              !(std::abs(difference(i, image(i), turned(i))) <= 1e-9 * scale(i));
-        }
-        if (!seamed_[angle]) {
-            pieces.row(border).setConstant(dynamics::nan);
         }
     }
 }
@@ -265,18 +276,30 @@ const std::vector<Multiplier>& Shooting::multipliers() {
 }
 
 double Shooting::difference(int variable, double a, double b) const {
-    return period_of(variable) == 0 ? a - b : std::remainder(a - b, period_of(variable));
+    return period_of(variable) == 0 || seamed_[variable]
+               ? a - b
+               : std::remainder(a - b, period_of(variable));
 }
 
 double Shooting::in_range(int variable, double value) const {
     const double period = period_of(variable);
-    if (period == 0) {
+    if (period == 0 || seamed_[variable]) {
         return value;
     }
     // A value within rounding of the top of the range is at its start.
     const double turns = (value - ranges_(variable, 0)) / period;
     const double whole = std::floor(turns + 1e-14);
     return whole > turns ? ranges_(variable, 0) : value - whole * period;
+}
+
+VectorXd Shooting::turns_into_range(const VectorXd& u) const {
+    VectorXd turns = VectorXd::Zero(u.size());
+    for (Index cell = 0; cell < d_ * q_; ++cell) {
+        if (const auto i = static_cast<int>(cell % d_); seamed_[i]) {
+            turns(cell) = -period_of(i) * std::floor((u(cell) - ranges_(i, 0)) / period_of(i));
+        }
+    }
+    return turns;
 }
 
 double Shooting::distance(const VectorXd& a, const VectorXd& b, Index shift) const {

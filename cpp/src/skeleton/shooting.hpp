@@ -53,12 +53,13 @@ class Shooting {
     /// Each point's side of each border, in columns; NaN for a border that is not in play.
     [[nodiscard]] auto pieces() const { return table_.bottomRows(borders_); }
     /// From now on continues these pieces' formulas past their borders. NaN leaves a border free.
-    void hold(const MatrixXd& pieces) { held_ = pieces; }
+    /// Returns whether other borders are held than before.
+    bool hold(MatrixXd pieces);
     [[nodiscard]] const MatrixXd& held() const { return held_; }
     /// How far each point is inside its held piece; negative outside, NaN if it is not held.
     [[nodiscard]] MatrixXd margins() const;
-    /// Frees the wrap of each angle across which the map is smooth.
-    void free_seamless_wraps(const VectorXd& u, MatrixXd& pieces);
+    /// Finds the angles at whose wrap the map jumps. The others' wraps are never held.
+    void find_seams(const VectorXd& u);
 
     [[nodiscard]] double period_of(int variable) const { return ranges_(variable, 1); }
     /// An angle's least and greatest value.
@@ -69,6 +70,9 @@ class Shooting {
     [[nodiscard]] double difference(int variable, double a, double b) const;
     /// The value, or for an angle its equal within the angle's range.
     [[nodiscard]] double in_range(int variable, double value) const;
+    /// What to add to bring back into range the angles whose wraps are real borders. The functions
+    /// above treat those as plain numbers.
+    [[nodiscard]] VectorXd turns_into_range(const VectorXd& u) const;
     /// The largest difference between the points of `a` and those of `b` from point `shift` on.
     [[nodiscard]] double distance(const VectorXd& a, const VectorXd& b, Index shift) const;
     /// The least such distance, and its shift.
@@ -85,7 +89,6 @@ class Shooting {
     [[nodiscard]] double margin(Index border, Index k,
                                 const Eigen::Ref<const VectorXd>& column) const;
     bool pull_inside(Index k);
-    void extrapolate(Index k, const VectorXd& offset, const VectorXd& inside);
 
     const Map* map_;
     const expr::Model* model_;
@@ -100,7 +103,8 @@ class Shooting {
     MatrixXd ranges_;          // each variable's start and period; 0 and 0 if it is no angle
     std::vector<bool> seamed_; // for each angle: the wrap is a real border, and is not undone
     MatrixXd states_;
-    MatrixXd table_; // for each point: next state, Jacobian, sensitivity, levels, pieces
+    MatrixXd
+        table_; // for each point: next state, Jacobian, sensitivity, levels, pieces, those in play
     MatrixXd residuals_;
     MatrixXd held_;
     MatrixXd balanced_;

@@ -65,7 +65,7 @@ class Result(Presentable):
         return to_dataset(self)
 
     def __repr__(self) -> str:
-        name = self.map.name or f"a map of {len(self.map.variables)} variables"
+        name = self.map.name or f"a {self.map.dimension}-D map"
         where = f" over {self.grid}" if self.grid.shape else ""
         return f"<{type(self).__name__} of {name}{where}: {self.summary()}>"
 

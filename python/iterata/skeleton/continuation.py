@@ -92,6 +92,8 @@ class Event:
         where = f"{name} of period {self.period} at {self.parameter} = {self.value:.12g}"
         if self.collision is not None:
             return f"{where}, on {self.border}: {self.far_side}"
+        if math.isnan(self.coefficient):
+            return f"{where}, with a double multiplier"
         return f"{where}, coefficient {self.coefficient:.6g}"
 
     def __repr__(self) -> str:

@@ -59,6 +59,9 @@ class Controller(Presentable):
             for point, gain in zip(self.points, self.gain, strict=True)
             for control, row in zip(self.control, gain, strict=True)
         ]
+        if self.method == "cancel":
+            lines = ["the map's own step is cancelled, and replaced by one towards"]
+            lines += [f"({numbers(point)})" for point in self.points]
         verdict = "stable" if self.stable else "NOT stable"
         ending = f"closed loop {verdict}, multipliers {numbers(self.multipliers)}"
         return "\n".join([*dict.fromkeys(lines), ending]).replace("+ -", "- ")
