@@ -165,7 +165,8 @@ def test_the_fixed_points_of_the_normal_form_collide():
         assert "vanished on the border x < 0" in result.branches[0].reason
 
 
-WINDOWS = "1/30 1/15 1/70 1/35 1/14 3/35 1/150 1/75 13/150 7/75 1/310 1/155 9/310 1/31 21/310 11/155 29/310 3/31"
+WINDOWS = """1/30 1/15  1/70 1/35  1/14 3/35  1/150 1/75  13/150 7/75
+1/310 1/155  9/310 1/31  21/310 11/155  29/310 3/31"""
 
 
 @pytest.mark.parametrize(

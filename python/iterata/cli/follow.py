@@ -20,8 +20,8 @@ from iterata.cli.options import (
 from iterata.cli.tables import table
 from iterata.map import Map
 from iterata.skeleton.continuation import Continuation, follow, follow_curve
+from iterata.skeleton.curves import Curves
 from iterata.skeleton.periodic import cycles
-from iterata.storage.curves import Curves
 
 
 @command_for(follow)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
-
 
 from iterata import _core
 from iterata.dynamics.job import Job, warn_of_traps

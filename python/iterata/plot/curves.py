@@ -16,7 +16,7 @@ from iterata.plot.figures import label, legend, legend_entries, map_axes
 from iterata.plot.ranges import bulk, extent, padded
 from iterata.plot.tracks import started
 from iterata.skeleton.continuation import Curve
-from iterata.storage.curves import Curves
+from iterata.skeleton.curves import Curves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

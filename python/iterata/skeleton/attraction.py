@@ -84,9 +84,9 @@ class Basins(Result):
     def basin_entropy(self, box: int = 5) -> tuple[float, float]:
         """The mean entropy of the labels in a box: over all boxes, and over those on a boundary.
 
-        In natural logs, with escape as one more label (Daza and others 2016). If the second is above
-        ln 2, the boundary is fractal. Boxes cut short by the grid's edge are left out. Scattered
-        points have no boxes, and give NaN.
+        In natural logs, with escape as one more label (Daza and others 2016). If the second is
+        above ln 2, the boundary is fractal. Boxes cut short by the grid's edge are left out.
+        Scattered points have no boxes, and give NaN.
         """
         if self.grid.scattered:
             return np.nan, np.nan

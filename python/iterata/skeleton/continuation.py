@@ -210,7 +210,7 @@ def follow_curve(
 ) -> Curve:
     """Follows a fold, flip, Neimark-Sacker point or border collision as a second parameter varies.
 
-    `event` comes from `follow` on the same map, and `range` must hold the map's value of `parameter`.
+    `event` comes from `follow` on the same map. `range` must hold the map's own value.
     """
     core = core_of(map)
     if not isinstance(event, Event):

@@ -15,8 +15,8 @@ from iterata.dynamics.result import Presentable
 from iterata.map import Map
 from iterata.skeleton.continuation import Continuation, Curve
 from iterata.skeleton.control import Controller
+from iterata.skeleton.curves import Curves
 from iterata.skeleton.periodic import Cycles
-from iterata.storage.curves import Curves
 
 KINDS: Mapping[str, type[Presentable]] = {
     kind.__name__: kind for kind in (Cycles, Continuation, Curve, Curves, Controller)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from iterata.skeleton.continuation import Continuation, Curve
 from iterata.skeleton.control import Controller
+from iterata.skeleton.curves import Curves
 from iterata.skeleton.periodic import Cycles
-from iterata.storage.curves import Curves
 from iterata.storage.layout import claim
 
 if TYPE_CHECKING:
