@@ -1,5 +1,6 @@
-// The black hole algorithm, repaired: each coordinate has its own pull, a star may overshoot, and
-// the horizon is a share of the box. Only the order of the values is used.
+// The black hole algorithm, repaired: each coordinate has its own pull, a star may overshoot,
+// the horizon is a share of the box, and a swallowed star may be redrawn in one coordinate only.
+// It uses the values for nothing but their order.
 
 #include "optimize/methods.hpp"
 
@@ -11,23 +12,30 @@ namespace {
 /// Shrinks as the budget is spent: wide at first, to recycle stars, and then fine, to converge.
 double horizon(const Search& search) {
     const double spent = static_cast<double>(search.spent()) / static_cast<double>(search.budget);
-    return double(1e-2) * std::pow(double(1e-6), spent);
+    return 0.1 * std::pow(1e-6, spent);
 }
 
 /// x <- x + U(0, 2) (x_BH - x), which is as likely to pass the black hole as to fall short of it.
 void pull(Population& stars, const VectorXd& hole, MatrixXd& pulls, Random& random) {
     random.fill_uniform(pulls);
-    const double most = double(2);
     for (Index i = 0; i < stars.size(); ++i) {
         auto star = stars.points.col(i);
-        star = clamp_to_cube(star + most * pulls.col(i).cwiseProduct(hole - star));
+        star = clamp_to_cube(star + 2 * pulls.col(i).cwiseProduct(hole - star));
     }
 }
 
+/// In many dimensions a wholly new star is seldom any good, so most keep all but one coordinate.
 void redraw_swallowed(Population& stars, const VectorXd& hole, double radius, Random& random) {
+    constexpr double wholly_new = 0.3;
     for (auto star : stars.points.colwise()) {
-        if ((star - hole).squaredNorm() < radius * radius) {
+        if ((star - hole).squaredNorm() >= radius * radius) {
+            continue;
+        }
+        if (random.uniform() < wholly_new) {
             random.fill_uniform(star);
+        } else {
+            const Index coordinate = random.below(star.size());
+            star(coordinate) = random.uniform();
         }
     }
 }
@@ -44,10 +52,12 @@ Task black_hole(Search& search, Index count) {
         if (const Index best = stars.best(); stars.values(best) <= hole.value) {
             hole = stars[best];
         }
-        pull(stars, hole.x, pulls, search.random);
-        // Until some value is finite there is nothing to fall toward.
-        const double radius = std::isfinite(hole.value) ? horizon(search) : infinity;
-        redraw_swallowed(stars, hole.x, radius, search.random);
+        if (std::isfinite(hole.value)) {
+            pull(stars, hole.x, pulls, search.random);
+            redraw_swallowed(stars, hole.x, horizon(search), search.random);
+        } else {
+            search.random.fill_uniform(stars.points); // there is nothing yet to fall toward
+        }
     }
 }
 

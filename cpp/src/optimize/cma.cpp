@@ -1,4 +1,4 @@
-// CMA-ES with negative weights, in the notation of Hansen's tutorial.
+// CMA-ES with negative weights, in the usual notation.
 
 #include "optimize/covariance.hpp"
 #include "optimize/local_searches.hpp"
@@ -20,15 +20,13 @@ struct Rates {
         positive /= positive.sum();
         negative /= -negative.sum();
         mu_eff = 1 / positive.squaredNorm();
-        const double haste =
-            (diagonal ? (n + 2) / 3 : 1) * double(1); // a diagonal has fewer entries to learn
+        const double haste = diagonal ? (n + 2) / 3 : 1; // a diagonal has fewer entries to learn
         c_1 = haste * 2 / ((n + 1.3) * (n + 1.3) + mu_eff);
         c_mu = std::min(1 - c_1,
                         haste * 2 * (mu_eff - 1.75 + 1 / mu_eff) / ((n + 2) * (n + 2) + mu_eff));
         c_c = (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n);
-        c_sigma = (mu_eff + 2) / (n + mu_eff + double(5));
-        d_sigma =
-            double(1) * (1 + c_sigma + 2 * std::max(0.0, std::sqrt((mu_eff - 1) / (n + 1)) - 1));
+        c_sigma = (mu_eff + 2) / (n + mu_eff + 5);
+        d_sigma = 1 + c_sigma + 2 * std::max(0.0, std::sqrt((mu_eff - 1) / (n + 1)) - 1);
         negative *= std::min({1 + c_1 / c_mu, 1 + 2 / negative.squaredNorm() / (mu_eff + 2),
                               (1 - c_1 - c_mu) / (n * c_mu)});
     }
@@ -49,28 +47,15 @@ class Strategy {
           rates_(n_, population, covariance_.diagonal()), mean_(mean), sigma_(sigma),
           p_sigma_(VectorXd::Zero(mean.size())), p_c_(p_sigma_) {}
 
-    [[nodiscard]] Index population() const { return rates_.lambda; }
-    [[nodiscard]] double reach() const { return sigma_ * covariance_.lengths().maxCoeff(); }
     /// Whether rounding, or a plateau, has left nothing to learn.
     [[nodiscard]] bool degenerate() const {
-        const VectorXd& lengths = covariance_.lengths();
-        return !(reach() > 1e-14 && reach() < 1e3 &&
-                 lengths.minCoeff() > 3e-8 * lengths.maxCoeff());
+        const double longest = covariance_.lengths().maxCoeff();
+        const double shortest = covariance_.lengths().minCoeff();
+        return !(sigma_ * longest > 1e-14 && sigma_ * longest < 1e3 && shortest > 3e-8 * longest);
     }
-    void resize(Index population) { rates_ = Rates(n_, population, covariance_.diagonal()); }
 
     MatrixXd sample(Random& random) {
         z_ = random.normal(mean_.size(), rates_.lambda);
-        if (double(0) > 0) {
-            const Index n = mean_.size();
-            for (Index i = 0; i < z_.cols(); ++i) {
-                const double length = z_.col(i).norm();
-                for (Index j = i - i % n; j < i; ++j) {
-                    z_.col(i) -= z_.col(j) * (z_.col(j).dot(z_.col(i)) / z_.col(j).squaredNorm());
-                }
-                z_.col(i) *= length / z_.col(i).norm();
-            }
-        }
         y_ = covariance_.shape(z_);
         return ((sigma_ * y_).colwise() + mean_).unaryExpr(&fold);
     }
@@ -119,7 +104,6 @@ class Strategy {
         const double expected = std::sqrt(n_) * (1 - 1 / (4 * n_) + 1 / (21 * n_ * n_));
         const double change = rates_.c_sigma / rates_.d_sigma * (p_sigma_.norm() / expected - 1);
         sigma_ *= std::exp(std::min(1.0, change));
-        sigma_ *= std::min(1.0, double(1e9) / reach());
     }
 
     double n_;
@@ -156,7 +140,7 @@ class Watch {
             high = std::max(high, upper);
         }
         const bool flat = !clearly_below(low, high);
-        const bool hopeless = high - low < double(0.1) * (low - record);
+        const bool hopeless = high - low < 0.1 * (low - record);
         return idle_ > patience_ || (recent_.size() == window && (flat || hopeless));
     }
 
@@ -172,12 +156,11 @@ Index usual_population(Index dimension) {
 }
 
 /// A larger population sees through more ruggedness, but must have the budget to converge.
-Index population_for(const Search& search, Index earlier_runs) {
+Index wide_population(const Search& search, Index earlier_runs) {
     const auto n = static_cast<double>(search.dimension());
     const auto usual = static_cast<double>(usual_population(search.dimension()));
-    const double wanted =
-        usual * double(2) * std::pow(double(2.5), static_cast<double>(earlier_runs));
-    const double affordable = static_cast<double>(search.remaining()) / (double(50) * std::sqrt(n));
+    const double wanted = usual * 6 * std::exp2(static_cast<double>(earlier_runs));
+    const double affordable = static_cast<double>(search.remaining()) / (40 * std::sqrt(n));
     const double largest = std::min(4096.0, 1e6 / n); // so that a generation is soon made
     return static_cast<Index>(std::max(usual, std::min({wanted, affordable, largest})));
 }
@@ -185,10 +168,12 @@ Index population_for(const Search& search, Index earlier_runs) {
 } // namespace
 
 Task cma(Search& search, Candidate& brood, Index earlier_runs) {
-    const Index population = population_for(search, earlier_runs);
-    const bool local = double(0) > 0 && earlier_runs % 2 == 1;
-    Strategy strategy(brood.x, local ? double(0) : double(0.2), population);
-    Watch watch(double(60) + 100 * search.dimension() / population);
+    // Wide runs find the best funnel. Narrow ones, in between, go down into fine structure.
+    const bool wide = earlier_runs % 2 == 0;
+    const Index population =
+        wide ? wide_population(search, earlier_runs / 2) : usual_population(search.dimension());
+    Strategy strategy(brood.x, wide ? 0.12 : 0.004, population);
+    Watch watch(60 + 100 * search.dimension() / population);
     while (!strategy.degenerate()) {
         Population offspring{strategy.sample(search.random)};
         co_await search.evaluate(offspring);
@@ -199,10 +184,6 @@ Task cma(Search& search, Candidate& brood, Index earlier_runs) {
             break;
         }
         strategy.learn(order);
-        if (strategy.reach() < double(0)) {
-            strategy.resize(std::max<Index>(usual_population(search.dimension()),
-                                            strategy.population() * double(0.9)));
-        }
     }
 }
 

@@ -1,5 +1,7 @@
 #include "optimize/colony.hpp"
 
+#include "optimize/extended_fitness.hpp"
+
 #include <cmath>
 #include <span>
 
@@ -16,32 +18,42 @@ Population select(const Population& population, std::span<const Index> places) {
     return chosen;
 }
 
-std::vector<Index> order_of_meeting(const Colony& colony, const Candidate& queen, Random& random) {
-    if (!colony.extended) {
-        return ranking(random.uniform(colony.drones.size(), 1));
-    }
-    return ranking(
-        extended_fitness(colony.drones, colony.broods, queen.x, colony.options->weights));
-}
-
 /// While she has energy and room, the queen accepts a drone with probability
-/// exp(-|f_Q - f_D| / S), and slows. Returns her spermatheca.
-std::vector<Index> fly(const Colony& colony, const Candidate& queen, double unit, Random& random) {
+/// exp(-|f_Q - f_D| / S), and slows. She meets the drones in `order`. Returns her spermatheca.
+std::vector<Index> fly(const Colony& colony, Index queen, const std::vector<Index>& order,
+                       double unit, Random& random) {
     const Index room = colony.options->spermatheca;
     double speed = unit * (0.5 + 0.5 * random.uniform());
     Index energy = 2 * room; // each meeting takes E / (2 room) of the E that she starts with
     std::vector<Index> stored;
-    for (const Index drone : order_of_meeting(colony, queen, random)) {
+    for (const Index drone : order) {
         if (energy-- == 0 || std::ssize(stored) == room) {
             break;
         }
-        const double gap = std::abs(queen.value - colony.drones.values(drone));
+        const double gap = std::abs(colony.queens.values(queen) - colony.drones.values(drone));
         if (random.uniform() < std::exp(-gap / speed)) {
             stored.push_back(drone);
         }
         speed *= slowing;
     }
     return stored;
+}
+
+/// Every queen, paired with each drone in her spermatheca.
+std::vector<std::pair<Index, Index>> mate(const Colony& colony, double unit, Random& random) {
+    std::optional<ExtendedFitness> fitness;
+    if (colony.extended) {
+        fitness.emplace(colony.drones, colony.broods);
+    }
+    std::vector<std::pair<Index, Index>> couples;
+    for (Index queen = 0; queen < colony.queens.size(); ++queen) {
+        const VectorXd keys = fitness ? (*fitness)(colony.queens[queen].x, colony.options->weights)
+                                      : VectorXd(random.uniform(colony.drones.size(), 1));
+        for (const Index drone : fly(colony, queen, ranking(keys), unit, random)) {
+            couples.emplace_back(queen, drone);
+        }
+    }
+    return couples;
 }
 
 } // namespace
@@ -65,12 +77,7 @@ Task Colony::breed(Search& search, double unit) {
         co_return;
     }
     Random& random = search.random;
-    std::vector<std::pair<Index, Index>> couples;
-    for (Index queen = 0; queen < queens.size(); ++queen) {
-        for (const Index drone : fly(*this, queens[queen], unit, random)) {
-            couples.emplace_back(queen, drone);
-        }
-    }
+    const auto couples = mate(*this, unit, random);
     if (couples.empty()) {
         broods = queens; // unfertilised, so the workers have only copies to improve
         co_return;

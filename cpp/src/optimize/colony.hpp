@@ -20,12 +20,4 @@ struct Colony {
     Task breed(Search& search, double unit);
 };
 
-/// For each drone, the weighted sum of four terms, each scaled to [0, 1]; less is better. Each bee
-/// joins its nearest drone, and energy is the rank by value, the best having most. The terms are:
-/// the distances of its bees to it, plus its own to the queen; its bees' mean energy over its own;
-/// its distance to the queen over the sum of all bees'; and the share of its bees worse than the
-/// median.
-VectorXd extended_fitness(const Population& drones, const Population& bees, const VectorXd& queen,
-                          const std::array<double, 4>& weights);
-
 } // namespace iterata::optimize

@@ -8,6 +8,11 @@
 namespace iterata::optimize {
 namespace {
 
+constexpr int most_rounds = 400;
+constexpr int patience = 80; // rounds without a gain
+constexpr int most_sweeps = 3;
+constexpr int samples_a_line = 16;
+
 /// Adds a sample to each of the lines through `x`.
 Task sample_each(Search& search, const VectorXd& x, std::vector<Line>& lines) {
     VectorXd moved(x.size());
@@ -40,7 +45,7 @@ Task search_together(Search& search, Candidate& brood) {
     for (const double at : origin) {
         lines.emplace_back(Line::Sample{at, brood.value});
     }
-    for (int round = 0, idle = 0; round < 400 && idle < double(80); ++round, ++idle) {
+    for (int round = 0, idle = 0; round < most_rounds && idle < patience; ++round, ++idle) {
         co_await sample_each(search, origin, lines);
         Candidate joined{origin};
         for (Index i = 0; i < origin.size(); ++i) {
@@ -54,11 +59,12 @@ Task search_together(Search& search, Candidate& brood) {
     }
 }
 
+/// One line after another, each through the best point so far.
 Task sweep(Search& search, Candidate& brood) {
     for (Index i = 0; i < search.dimension(); ++i) {
         Line line({brood.x(i), brood.value});
         Candidate trial = brood;
-        for (int sample = 0; sample < double(16); ++sample) {
+        for (int sample = 0; sample < samples_a_line; ++sample) {
             trial.x(i) = line.next();
             co_await search.evaluate(trial);
             line.add({trial.x(i), trial.value});
@@ -79,11 +85,11 @@ Task coordinate_search(Search& search, Candidate& brood) {
         co_await search_together(search, brood);
         co_return;
     }
-    for (int sweeps = 0; sweeps < double(3); ++sweeps) {
+    for (int sweeps = 0; sweeps < most_sweeps; ++sweeps) {
         const double before = brood.value;
         co_await sweep(search, brood);
-        if (before - brood.value <= double(1) * (brood.value - search.result.value)) {
-            break;
+        if (before - brood.value <= brood.value - search.result.value) {
+            break; // another such gain would still not make it the best
         }
     }
 }

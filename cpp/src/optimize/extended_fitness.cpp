@@ -1,4 +1,4 @@
-#include "optimize/colony.hpp"
+#include "optimize/extended_fitness.hpp"
 
 namespace iterata::optimize {
 namespace {
@@ -25,38 +25,34 @@ ArrayXd scaled(const ArrayXd& terms) {
     return shares.allFinite() ? shares : ArrayXd::Zero(terms.size());
 }
 
-/// For each drone, sums over the bees that are nearest to it.
-struct Clusters {
-    Clusters(const Population& drones, const Population& bees, const ArrayXd& bee_energy)
-        : size(ArrayXd::Zero(drones.size())), distance(size), energy(size), weak(size) {
-        const ArrayXd among_bees = energies(bees.values);
-        for (Index bee = 0; bee < bees.size(); ++bee) {
-            Index drone = 0;
-            const double nearest = distances(drones.points, bees.points.col(bee)).minCoeff(&drone);
-            size(drone) += 1;
-            distance(drone) += nearest;
-            energy(drone) += bee_energy(bee);
-            weak(drone) += 2 * among_bees(bee) <= static_cast<double>(bees.size()) ? 1 : 0;
-        }
-    }
-
-    ArrayXd size, distance, energy, weak;
-};
-
 } // namespace
 
-VectorXd extended_fitness(const Population& drones, const Population& bees, const VectorXd& queen,
-                          const std::array<double, 4>& weights) {
+ExtendedFitness::ExtendedFitness(const Population& drones, const Population& bees)
+    : drones_(&drones), bees_(&bees), distance_(ArrayXd::Zero(drones.size())), energy_(distance_),
+      weak_(distance_) {
     VectorXd values(drones.size() + bees.size());
     values << drones.values, bees.values;
     const ArrayXd energy = energies(values);
-    const Clusters clusters(drones, bees, energy.tail(bees.size()));
-    const ArrayXd members = clusters.size.max(1.0);
-    const ArrayXd to_queen = distances(drones.points, queen);
-    return weights[0] * scaled(clusters.distance + to_queen) +
-           weights[1] * scaled(clusters.energy / members / energy.head(drones.size())) +
-           weights[2] * scaled(to_queen / distances(bees.points, queen).sum()) +
-           weights[3] * scaled(clusters.weak / members);
+    const ArrayXd among_bees = energies(bees.values);
+    ArrayXd members = ArrayXd::Zero(drones.size());
+    for (Index bee = 0; bee < bees.size(); ++bee) {
+        Index drone = 0;
+        const double nearest = distances(drones.points, bees.points.col(bee)).minCoeff(&drone);
+        members(drone) += 1;
+        distance_(drone) += nearest;
+        energy_(drone) += energy(drones.size() + bee) / energy(drone);
+        weak_(drone) += 2 * among_bees(bee) <= static_cast<double>(bees.size()) ? 1 : 0;
+    }
+    energy_ /= members.max(1.0);
+    weak_ /= members.max(1.0);
+}
+
+VectorXd ExtendedFitness::operator()(const VectorXd& queen,
+                                     const std::array<double, 4>& weights) const {
+    const ArrayXd to_queen = distances(drones_->points, queen);
+    return weights[0] * scaled(distance_ + to_queen) + weights[1] * scaled(energy_) +
+           weights[2] * scaled(to_queen / distances(bees_->points, queen).sum()) +
+           weights[3] * scaled(weak_);
 }
 
 } // namespace iterata::optimize

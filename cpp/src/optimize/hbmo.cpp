@@ -32,16 +32,19 @@ class Roster {
 
     /// For a new best point. How much better it is does not count, since that has units.
     void reward(Index worker) {
-        credit_ *= double(0.3);
-        credit_(worker) += double(0.7);
+        constexpr double rate = 0.7;
+        credit_ *= 1 - rate;
+        credit_(worker) += rate;
     }
 
   private:
     /// CMA-ES pays late, after long runs, so it must be trusted for longer.
     static double least_share(LocalSearch worker) {
-        return worker == LocalSearch::Cma     ? double(0.6)
-               : worker == LocalSearch::Lbfgs ? double(0.04)
-                                              : double(0.02);
+        switch (worker) {
+        case LocalSearch::Cma: return 0.6;
+        case LocalSearch::Lbfgs: return 0.1;
+        default: return 0.02;
+        }
     }
 
     const std::vector<WorkerRecord>* records_;
@@ -65,7 +68,7 @@ double spread(const Colony& colony) {
 std::optional<Index> twin_of(const Population& queens, const Candidate& brood) {
     Index nearest = 0;
     const double distance = (queens.points.colwise() - brood.x).colwise().norm().minCoeff(&nearest);
-    return distance < double(1e-2) ? std::optional(nearest) : std::nullopt;
+    return distance < 0.01 ? std::optional(nearest) : std::nullopt;
 }
 
 /// A better brood replaces the worst queen, or her twin, so that the queens stay distinct.
@@ -84,19 +87,31 @@ void keep_as_drones(Population& drones, const Population& broods) {
     }
 }
 
-/// The best brood lies near a queen, and may only lead back to her. So some work starts at a drone.
+/// A descent from the best brood, which lies near a queen, mostly leads back to her. So after its
+/// first run, from the best point known, such a worker often starts at the best drone.
 Candidate choose_start(const Colony& colony, const WorkerRecord& record, Random& random) {
-    const double chance = record.worker == LocalSearch::Cma     ? double(0)
-                          : record.worker == LocalSearch::Lbfgs ? double(0.7)
-                                                                : double(0.3);
-    if (record.runs == 0) {
-        Candidate best = colony.broods[colony.broods.best()];
-        if (record.worker != LocalSearch::Cma || double(0) > 0)
-            best.keep_better(colony.queens[colony.queens.best()]);
-        return best;
+    Candidate brood = colony.broods[colony.broods.best()];
+    if (record.worker != LocalSearch::Lbfgs && record.worker != LocalSearch::Coordinate) {
+        return brood;
     }
-    const Population& pool = random.uniform() < chance ? colony.drones : colony.broods;
-    return pool[pool.best()];
+    if (record.runs == 0) {
+        brood.keep_better(colony.queens[colony.queens.best()]);
+        return brood;
+    }
+    const double from_drone = record.worker == LocalSearch::Lbfgs ? 0.9 : 0.3;
+    return random.uniform() < from_drone ? colony.drones[colony.drones.best()] : brood;
+}
+
+/// The next worker improves one bee, who is returned in `brood`.
+Task rear(Search& search, const Colony& colony, Roster& roster, Candidate& brood) {
+    const double record = search.result.value;
+    const Index worker = roster.next();
+    brood = choose_start(colony, search.result.workers[worker], search.random);
+    co_await employ(search, worker, brood);
+    // Polishing a queen earns nothing, or the last worker to touch her would get all the credit.
+    if (clearly_below(brood.value, record) && !twin_of(colony.queens, brood)) {
+        roster.reward(worker);
+    }
 }
 
 } // namespace
@@ -109,15 +124,10 @@ Task hbmo(Search& search, const ColonyOptions& options, bool extended) {
     for (;;) {
         const double record = search.result.value;
         const Index began = search.spent();
-        co_await colony.breed(search, double(2) * spread(colony));
+        co_await colony.breed(search, 2 * spread(colony));
         Candidate brood = colony.broods[colony.broods.best()];
         if (!roster.empty()) {
-            const Index worker = roster.next();
-            brood = choose_start(colony, search.result.workers[worker], search.random);
-            co_await employ(search, worker, brood);
-            if (clearly_below(brood.value, record) && !twin_of(colony.queens, brood)) {
-                roster.reward(worker);
-            }
+            co_await rear(search, colony, roster, brood);
         }
         crown(colony.queens, brood);
         keep_as_drones(colony.drones, colony.broods);

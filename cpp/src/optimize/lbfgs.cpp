@@ -9,6 +9,7 @@
 namespace iterata::optimize {
 namespace {
 
+constexpr double first_step = 0.05;
 constexpr double forward_step = 1e-8;
 constexpr double central_step = 1e-6;
 
@@ -35,7 +36,7 @@ class Curvature {
     /// By the two-loop recursion. The first step has a set length, whatever the objective's units.
     [[nodiscard]] VectorXd descent(const VectorXd& gradient) const {
         if (empty()) {
-            return -double(0.1) * gradient.normalized();
+            return -first_step * gradient.stableNormalized();
         }
         VectorXd direction = -gradient;
         VectorXd shares(pairs_.size());
@@ -100,7 +101,7 @@ VectorXd movable(const VectorXd& x, const VectorXd& gradient) {
 Task line_search(Search& search, Candidate& best, const VectorXd& direction, double slope) {
     const Candidate origin = best;
     double length = 1;
-    for (int attempt = 0; attempt < double(12); ++attempt) {
+    for (int attempt = 0; attempt < 12; ++attempt) {
         Candidate trial{clamp_to_cube(origin.x + length * direction)};
         if (trial.x == best.x) {
             break;
@@ -127,7 +128,7 @@ Task lbfgs(Search& search, Candidate& brood) {
     VectorXd gradient;
     VectorXd previous_gradient;
     double pace = 0; // a fading sum of the latest gains
-    const Index most_steps = 100 + double(20) * search.dimension();
+    const Index most_steps = 100 + 20 * search.dimension();
     for (Index step = 0; step < most_steps && std::isfinite(brood.value); ++step) {
         co_await find_gradient(search, brood, slopes, gradient);
         const VectorXd free = movable(brood.x, gradient);
@@ -142,12 +143,12 @@ Task lbfgs(Search& search, Candidate& brood) {
             co_await line_search(search, brood, direction, slope);
         }
         pace = 0.5 * pace + (previous.value - brood.value);
-        if (pace < double(1e-3) * (brood.value - search.result.value)) {
+        if (pace < 0.02 * (brood.value - search.result.value)) {
             break; // settling in a basin that is not the best
         }
         if (!clearly_below(brood.value, previous.value) || (brood.x - previous.x).norm() < 1e-11) {
             if (slopes == Slopes::Forward) {
-                slopes = Slopes::Central;
+                slopes = Slopes::Central; // forward differences have reached their own error
             } else if (!curvature.empty() && free.minCoeff() == 0) {
                 curvature.forget(); // it was learnt with other variables free
             } else {

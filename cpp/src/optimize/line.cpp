@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace iterata::optimize {
 namespace {
@@ -28,14 +29,26 @@ double Line::next() const {
         return 1;
     }
     const double range = highest_ - best_.value;
-    // Parabolas alone could creep along one side of a minimum for ever.
-    if (samples_.size() % 4 != 0) {
-        const double rounding = 1e-15 * (range + std::abs(best_.value));
-        if (const std::optional<double> vertex = promising_vertex(best_.value - rounding)) {
-            return *vertex;
-        }
+    const double rounding = 1e-15 * (range + std::abs(best_.value));
+    // Parabolas alone would creep along one side of a lopsided minimum, so halving takes turns.
+    std::optional<double> local;
+    if (samples_.size() % 2 == 1) {
+        local = promising_vertex(best_.value - rounding);
+    } else if (samples_.size() % 4 != 0) {
+        local = midpoint_beside_best(rounding);
     }
-    return easiest_midpoint(best_.value - double(1e-3) * range);
+    return local ? *local : easiest_midpoint(best_.value - 1e-3 * range);
+}
+
+std::optional<double> Line::midpoint_beside_best(double rounding) const {
+    const auto place = std::ranges::lower_bound(samples_, best_.at, {}, &Sample::at);
+    const Sample& left = place == samples_.begin() ? best_ : place[-1];
+    const Sample& right = place + 1 == samples_.end() ? best_ : place[1];
+    const Sample& further = best_.at - left.at > right.at - best_.at ? left : right;
+    if (further.value - best_.value > rounding && std::abs(further.at - best_.at) > resolution) {
+        return (best_.at + further.at) / 2;
+    }
+    return std::nullopt;
 }
 
 std::optional<double> Line::promising_vertex(double goal) const {
@@ -65,7 +78,7 @@ double Line::easiest_midpoint(double goal) const {
     const auto depth = [&](const Sample& sample) {
         return std::sqrt(std::min(sample.value, highest_) - goal) + 1e-200;
     };
-    double least = INFINITY;
+    double least = std::numeric_limits<double>::infinity();
     double chosen = 0.5;
     double left_depth = depth(samples_.front());
     for (std::size_t i = 1; i < samples_.size(); ++i) {

@@ -5,9 +5,9 @@
 
 namespace iterata::optimize {
 
-/// A global search of [0, 1], a sample at a time. It takes the vertex of a parabola where one
-/// promises a new least value, and otherwise halves the interval that could hide one with the
-/// least curvature (Brent-STEP, of Baudiš and Pošík).
+/// A global search of [0, 1], a sample at a time. Three moves take turns: to the vertex of a
+/// parabola that promises a new least value; halving beside the best sample; and halving the
+/// interval that could hide a new least value with the least curvature, as the method STEP does.
 class Line {
   public:
     struct Sample {
@@ -23,6 +23,7 @@ class Line {
 
   private:
     [[nodiscard]] std::optional<double> promising_vertex(double goal) const;
+    [[nodiscard]] std::optional<double> midpoint_beside_best(double rounding) const;
     [[nodiscard]] double easiest_midpoint(double goal) const;
 
     std::vector<Sample> samples_; // from left to right

@@ -6,7 +6,7 @@ namespace iterata::optimize {
 
 // Each starts at a brood that has its value, and leaves there the best point that it has found.
 
-/// `earlier_runs` sets the population, which grows from restart to restart.
+/// `earlier_runs` sets the kind of restart, and the population.
 Task cma(Search& search, Candidate& brood, Index earlier_runs);
 Task lbfgs(Search& search, Candidate& brood);
 Task coordinate_search(Search& search, Candidate& brood);

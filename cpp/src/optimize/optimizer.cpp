@@ -71,6 +71,9 @@ class Optimizer::Run {
           task(launch(search, options)) {
         task.start();
         take_request();
+        if (options.start.size() != 0) {
+            asked.row(0) = options.start; // exactly, not as rounded on the way through the cube
+        }
         search.result.x = asked.row(0);
     }
 
