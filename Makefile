@@ -5,7 +5,7 @@ CPP_FILES := $(shell find cpp -name '*.cpp' -o -name '*.hpp')
 BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
 export PATH := $(CURDIR)/$(DEV):$(PATH)
 
-.PHONY: demo develop test lint format test-full bench clean
+.PHONY: demo develop test lint format test-full bench bbob clean
 
 demo: .venv/bin/pip
 	.venv/bin/pip install --quiet .
@@ -49,8 +49,16 @@ bench: .venv-bench/bin/pip
 	.venv-bench/bin/pip install --quiet . --requirement benchmarks/requirements.txt
 	.venv-bench/bin/pytest benchmarks --quiet --benchmark-quiet
 
+# mealpy's pins clash with the other peers', so it has its own environment.
+bbob: .venv-bench/bin/pip .venv-mealpy/bin/pip
+	.venv-bench/bin/pip install --quiet . --requirement benchmarks/requirements.txt
+	.venv-mealpy/bin/pip install --quiet --requirement benchmarks/requirements-mealpy.txt
+	.venv-bench/bin/python benchmarks/bbob.py run
+	.venv-mealpy/bin/python benchmarks/bbob.py run mealpy_lshade
+	.venv-bench/bin/python benchmarks/bbob.py report
+
 clean:
-	rm -rf build .venv .venv-dev .venv-bench
+	rm -rf build .venv .venv-dev .venv-bench .venv-mealpy
 
 .venv-dev/ready: pyproject.toml | .venv-dev/bin/pip
 	$(DEV)/python -c '$(BUILD_REQUIRES)' | $(DEV)/pip install --quiet cmake ninja --requirement /dev/stdin

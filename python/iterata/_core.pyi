@@ -1,11 +1,12 @@
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Floats = NDArray[np.float64]
 _Function = Callable[[_Floats, _Floats], _Floats]
+_Gradient = Callable[[_Floats], tuple[float, _Floats]]
 _Axes = Sequence[tuple[str, _Floats]]
 
 class TooLargeError(ValueError, MemoryError): ...
@@ -58,6 +59,74 @@ class Execution:
         /,
     ) -> None: ...
 
+class Method:
+    __members__: ClassVar[dict[str, Method]]
+
+class LocalSearch:
+    __members__: ClassVar[dict[str, LocalSearch]]
+
+class Bounds:
+    def __init__(self, lower: _Floats, upper: _Floats, names: Sequence[str], /) -> None: ...
+
+class ColonyOptions:
+    queens: int
+    drones: int
+    spermatheca: int
+    broods: int
+    workers: list[LocalSearch] | None
+    weights: list[float]
+
+class MinimizeOptions:
+    method: Method
+    max_evals: int
+    seed: int
+    start: _Floats
+    target: float
+    stars: int
+    @property
+    def colony(self) -> ColonyOptions: ...
+
+class Objective:
+    @staticmethod
+    def pointwise(
+        value: Callable[[_Floats], object],
+        convert: Callable[[object], float],
+        gradient: _Gradient | None,
+        concurrent: bool,
+        /,
+    ) -> Objective: ...
+    @staticmethod
+    def vectorized(
+        values: Callable[[_Floats], _Floats], gradient: _Gradient | None, concurrent: bool, /
+    ) -> Objective: ...
+    @staticmethod
+    def parse(
+        text: str,
+        variables: Sequence[str],
+        parameters: Sequence[tuple[str, float]],
+        execution: Execution,
+        /,
+    ) -> Objective: ...
+    @staticmethod
+    def of(map: Map, expression: str, execution: Execution, /) -> Objective: ...
+    @staticmethod
+    def unknowns(text: str, /) -> list[str]: ...
+
+class Optimizer:
+    def __init__(self, bounds: Bounds, options: MinimizeOptions, /) -> None: ...
+    def ask(self) -> _Floats: ...
+    def tell(self, values: _Floats, /) -> None: ...
+    def outcome(self) -> dict[str, Any]: ...
+    done: bool
+
+def minimize(
+    objective: Objective,
+    bounds: Bounds,
+    options: MinimizeOptions,
+    execution: Execution,
+    callback: Callable[[dict[str, Any]], bool] | None,
+    /,
+) -> dict[str, Any]: ...
 def catalogue() -> list[CatalogueEntry]: ...
 def logistic_lattice(sites: int, /) -> CatalogueEntry: ...
 def instruction_set() -> str: ...

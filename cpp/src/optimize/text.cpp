@@ -56,7 +56,7 @@ std::vector<std::string> Objective::unknowns(std::string_view text) {
     std::string probe = parts.helpers + "\n_objective' = 0";
     for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
         if (tokens[i].kind == Token::Kind::Name && !expr::is_keyword(tokens[i]) &&
-            !tokens[i + 1].is("(") && !tokens[i + 1].is(".")) {
+            !tokens[i + 1].is("(")) {
             probe += " + " + std::string(tokens[i].text);
         }
     }

@@ -24,12 +24,15 @@ Orbit, from `orbit`
     variables: the names to draw; two for "phase".
     limits: the (lowest, highest) value shown; for "phase", one such pair for each axis.
 
+History, from `optimize.minimize`
+    optimum: a known least value, to draw the gap to it.
+
 `cobweb(map)` and `phase_portrait(map)` iterate and draw in one call. A new type of result gets its
 plot from a function decorated with `@drawing(ItsType)`.
 """
 
 # Importing these registers their plots.
-from iterata.plot import charts, diagrams, spectra  # noqa: F401
+from iterata.plot import charts, convergence, diagrams, spectra  # noqa: F401
 from iterata.plot.dispatch import draw, drawing
 from iterata.plot.orbits import cobweb, phase_portrait
 
