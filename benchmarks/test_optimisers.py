@@ -28,14 +28,14 @@ def differential_evolution(evaluations, size=30):
 
 
 @pytest.mark.parametrize("contender", ["iterata", "pygmo DE"])
-def test_native_objective(measure, contender):
-    count = 600_000
+@pytest.mark.parametrize("count", [600_000, 6_000_000], ids=["interpreted", "compiled"])
+def test_native_objective(measure, count, contender):
     work = {
         "iterata": lambda: black_hole(TEXT, count),
         "pygmo DE": lambda: differential_evolution(count),
     }[contender]
     job = "Native objective, ns an evaluation"
-    assert measure(job, "Rosenbrock", contender, work, count / 1e9, 10) == count
+    assert measure(job, f"Rosenbrock, {count:,} evaluations", contender, work, count / 1e9) == count
 
 
 @pytest.mark.parametrize("contender", ["iterata", "bare loop"])

@@ -89,6 +89,7 @@ def test_the_result():
             None,
             {"θ": 2, "e": 2},
         ),
+        ("(root(t^3 - x, t, 0, 3) - 2)^2", [(1, 20)], None, {"x": 8}),
         ("x - 2*sqrt(x)", [(-9, 9)], None, {"x": 1}),
     ],
 )
@@ -219,7 +220,7 @@ def test_the_convergence_plot(text, optimum, scale):
         ({"f": lambda u: np.random.rand(), "trace": True}, "Without trace=True"),
         ({"f": "x + y + z"}, "unknowns are ['x', 'y', 'z']"),
         ({"f": "a*x", "bounds": {"x": (0, 1)}}, "'a' has neither bounds nor a value"),
-        ({"f": "x + * y"}, "x + * y"),
+        ({"f": "x + * y"}, "line 1, column 5"),
         ({"f": "x' = x*y"}, "no next values"),
         ({"f": " "}, "empty"),
     ],

@@ -36,6 +36,8 @@ struct Objective {
     Gradient gradient = {};
     /// Whether several threads may call `values` at once, each on part of a batch.
     bool concurrent = false;
+    /// Optional: is told the budget before the first evaluation.
+    std::function<void(Index evaluations)> expect = {};
 
     /// From a function of one point.
     static Objective pointwise(Single value, Gradient gradient = {}, bool concurrent = false);

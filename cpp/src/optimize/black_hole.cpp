@@ -16,11 +16,13 @@ double horizon(const Search& search) {
 }
 
 /// x <- x + U(0, 2) (x_BH - x), which is as likely to pass the black hole as to fall short of it.
-void pull(Population& stars, const VectorXd& hole, MatrixXd& pulls, Random& random) {
-    random.fill_uniform(pulls);
-    for (Index i = 0; i < stars.size(); ++i) {
-        auto star = stars.points.col(i);
-        star = clamp_to_cube(star + 2 * pulls.col(i).cwiseProduct(hole - star));
+/// With a cheap objective this is most of a run. So each pull has only 16 random bits, and
+/// `centres` repeats the black hole for each star, which makes it one flat loop.
+void pull(MatrixXd& stars, const MatrixXd& centres, std::span<const std::uint16_t> pulls) {
+    double* const x = stars.data();
+    const double* const centre = centres.data();
+    for (std::size_t i = 0; i < pulls.size(); ++i) {
+        x[i] = within(x[i] + 0x1p-15 * pulls[i] * (centre[i] - x[i]), 0, 1);
     }
 }
 
@@ -45,15 +47,18 @@ void redraw_swallowed(Population& stars, const VectorXd& hole, double radius, Ra
 Task black_hole(Search& search, Index count) {
     Population stars = search.first_population(count);
     Candidate hole{stars.points.col(0)};
-    MatrixXd pulls(search.dimension(), count);
+    MatrixXd centres = stars.points;
+    std::vector<std::uint16_t> pulls(stars.points.size());
     for (;;) {
         co_await search.evaluate(stars);
         // A tie moves it too, so that it can cross a plateau.
         if (const Index best = stars.best(); stars.values(best) <= hole.value) {
             hole = stars[best];
+            centres.colwise() = hole.x;
         }
         if (std::isfinite(hole.value)) {
-            pull(stars, hole.x, pulls, search.random);
+            search.random.fill_bits(pulls);
+            pull(stars.points, centres, pulls);
             redraw_swallowed(stars, hole.x, horizon(search), search.random);
         } else {
             search.random.fill_uniform(stars.points); // there is nothing yet to fall toward

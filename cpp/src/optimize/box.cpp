@@ -44,7 +44,9 @@ Box::Box(Bounds bounds) : bounds_(std::move(bounds)) {
             free_.push_back(i);
         }
     }
-    widths_ = (bounds_.upper - bounds_.lower)(free_);
+    free_lower_ = bounds_.lower(free_);
+    free_upper_ = bounds_.upper(free_);
+    widths_ = free_upper_ - free_lower_;
 }
 
 VectorXd Box::start_in_cube(const VectorXd& start) const {
@@ -62,7 +64,7 @@ VectorXd Box::start_in_cube(const VectorXd& start) const {
                                         interval(bounds_, i));
         }
     }
-    return (start - bounds_.lower)(free_).cwiseQuotient(widths_);
+    return (start(free_) - free_lower_).cwiseQuotient(widths_);
 }
 
 VectorXd Box::gradient_in_cube(const VectorXd& gradient) const {
@@ -70,19 +72,20 @@ VectorXd Box::gradient_in_cube(const VectorXd& gradient) const {
 }
 
 void Box::place(const double* in_cube, Points& points) const {
-    const Eigen::Map<const MatrixXd> cube(in_cube, widths_.size(), points.rows());
-    const VectorXd& lower = bounds_.lower;
-    const VectorXd& upper = bounds_.upper;
-    VectorXd padded = VectorXd::Zero(variables());
-    for (Index i = 0; i < points.rows(); ++i) {
-        const auto stretch = [&](const auto& x) {
-            points.row(i) = (lower + x.cwiseProduct(upper - lower)).cwiseMax(lower).cwiseMin(upper);
-        };
-        if (widths_.size() == variables()) {
-            stretch(cube.col(i));
-        } else {
-            padded(free_) = cube.col(i);
-            stretch(padded);
+    const Index count = widths_.size();
+    const bool all_free = count == variables();
+    const double* const lower = free_lower_.data();
+    const double* const upper = free_upper_.data();
+    const double* const width = widths_.data();
+    VectorXd free_part(all_free ? 0 : count);
+    for (Index i = 0; i < points.rows(); ++i, in_cube += count) {
+        double* const x = all_free ? points.row(i).data() : free_part.data();
+        for (Index j = 0; j < count; ++j) {
+            x[j] = within(lower[j] + in_cube[j] * width[j], lower[j], upper[j]);
+        }
+        if (!all_free) {
+            points.row(i) = bounds_.lower;
+            points.row(i)(free_) = free_part;
         }
     }
 }

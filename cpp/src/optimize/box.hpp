@@ -24,6 +24,8 @@ class Box {
   private:
     Bounds bounds_;
     std::vector<Index> free_;
+    VectorXd free_lower_;
+    VectorXd free_upper_;
     VectorXd widths_;
 };
 

@@ -80,6 +80,9 @@ Minimum minimize(const Objective& objective, const Bounds& bounds, const Minimiz
         throw std::invalid_argument("the objective is empty; give it a function for its values");
     }
     Optimizer optimizer(bounds, options, static_cast<bool>(objective.gradient));
+    if (objective.expect) {
+        objective.expect(optimizer.max_evals());
+    }
     const std::function<void(double)> progress = [&](double) {
         if (options.execution.progress) {
             options.execution.progress(static_cast<double>(optimizer.result().evaluations) /

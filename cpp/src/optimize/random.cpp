@@ -41,17 +41,22 @@ Index Random::roulette(const Eigen::VectorXd& weights) {
     return chosen;
 }
 
+void Random::fill_bits(std::span<std::uint16_t> values) {
+    for (; values.size() >= 4; values = values.subspan(4)) {
+        const std::uint64_t word = bits();
+        for (unsigned part = 0; part < 4; ++part) {
+            values[part] = static_cast<std::uint16_t>(word >> (16 * part));
+        }
+    }
+    for (std::uint16_t& value : values) {
+        value = static_cast<std::uint16_t>(bits());
+    }
+}
+
 void Random::fill_uniform(Eigen::Ref<Eigen::MatrixXd> values) {
-    const auto fraction = [](std::uint64_t word) {
-        return (static_cast<double>(static_cast<std::uint32_t>(word)) + 0.5) * 0x1p-32;
-    };
     for (auto column : values.colwise()) {
-        for (Index row = 0; row < column.size(); row += 2) {
-            const std::uint64_t word = bits();
-            column(row) = fraction(word >> 32U);
-            if (row + 1 < column.size()) {
-                column(row + 1) = fraction(word);
-            }
+        for (double& value : column) {
+            value = uniform();
         }
     }
 }

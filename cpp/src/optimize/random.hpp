@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bit>
+#include <span>
 
 namespace iterata::optimize {
 
@@ -36,7 +37,7 @@ class Random {
     /// An index, with a chance in proportion to its weight.
     Index roulette(const Eigen::VectorXd& weights);
 
-    /// In (0, 1). Each has 32 random bits, which halves the cost.
+    void fill_bits(std::span<std::uint16_t> values);
     void fill_uniform(Eigen::Ref<Eigen::MatrixXd> values);
     Eigen::MatrixXd uniform(Index rows, Index columns);
     Eigen::MatrixXd normal(Index rows, Index columns);

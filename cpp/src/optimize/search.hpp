@@ -42,6 +42,12 @@ std::vector<Index> ranking(const VectorXd& values);
 /// Whether `value` is below `other` by more than rounding in the objective would explain.
 bool clearly_below(double value, double other);
 
+/// As std::clamp, in a form that compilers vectorise.
+inline double within(double x, double lower, double upper) {
+    const double raised = x > lower ? x : lower;
+    return raised < upper ? raised : upper;
+}
+
 template <class Array> auto clamp_to_cube(const Array& x) { return x.cwiseMax(0.0).cwiseMin(1.0); }
 
 /// Where a paused algorithm has its points, and wants their values.

@@ -40,6 +40,24 @@ Parts split(std::string_view text) {
     return {std::string(text.substr(0, begin)), text.substr(begin)};
 }
 
+/// A map whose parameters are the unknowns of the helpers and the expression.
+Map as_map(const std::string& helpers, std::string_view expression) {
+    return Map::declare(helpers + "\n_objective' = " + std::string(expression), {});
+}
+
+/// An expression with the same names that is sure to be well formed.
+std::string sum_of_names(std::string_view expression) {
+    const std::vector<Token> tokens = expr::tokenize(expression);
+    std::string sum = "0";
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+        if (tokens[i].kind == Token::Kind::Name && !expr::is_keyword(tokens[i]) &&
+            !tokens[i + 1].is("(")) {
+            sum.append(" + ").append(tokens[i].text);
+        }
+    }
+    return sum;
+}
+
 /// A name, and then its trailing number, so that x2 comes before x10.
 auto natural_key(const std::string& name) {
     const std::size_t stem = name.find_last_not_of("0123456789") + 1;
@@ -50,17 +68,14 @@ auto natural_key(const std::string& name) {
 
 std::vector<std::string> Objective::unknowns(std::string_view text) {
     const Parts parts = split(text);
-    const std::vector<Token> tokens = expr::tokenize(parts.expression);
-    // The parser knows which names are constants or helpers. It is given only the names, so that
-    // a fault in the expression is reported later, in the user's own words.
-    std::string probe = parts.helpers + "\n_objective' = 0";
-    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
-        if (tokens[i].kind == Token::Kind::Name && !expr::is_keyword(tokens[i]) &&
-            !tokens[i + 1].is("(")) {
-            probe += " + " + std::string(tokens[i].text);
-        }
+    std::vector<std::string> names;
+    try {
+        names = as_map(parts.helpers, parts.expression).parameters();
+    } catch (const std::invalid_argument&) {
+        // That message quotes our own equation. This one quotes only what the user wrote.
+        of(as_map(parts.helpers, sum_of_names(parts.expression)), parts.expression);
+        throw;
     }
-    std::vector<std::string> names = Map::declare(probe, {}).parameters();
     std::ranges::sort(names, {}, natural_key);
     return names;
 }
