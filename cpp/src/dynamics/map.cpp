@@ -1,7 +1,7 @@
 #include "iterata/map.hpp"
 
 #include "dynamics/checks.hpp"
-#include "exec/kernel.hpp"
+#include "dynamics/evaluator.hpp"
 #include "exec/memory.hpp"
 #include "expr/derivative.hpp"
 
@@ -33,27 +33,13 @@ void require_length(const Map& map, const std::string& what, Index length) {
     }
 }
 
-/// The values at one state of the nodes that `choose` picks or adds.
-template <class Choose>
+/// The values at one state of the nodes that `choice` picks.
 Eigen::VectorXd evaluate(const Map& map, const std::string& name, const Eigen::VectorXd& state,
-                         Choose choose) {
+                         const dynamics::Evaluator::Choice& choice) {
     require_length(map, "the state", state.size());
-    const expr::Model& model = map.engine().model();
-    exec::Lanes lanes(model.inputs(), 1);
-    std::ranges::copy(map.inputs(), lanes[0]);
-    std::ranges::copy(state, lanes[0]);
-    for (int row = map.dimension(); row < model.inputs(); ++row) {
-        dynamics::require_value(map, row);
-    }
-    const exec::Kernel& kernel = map.engine().kernel(name, 1, [&] {
-        exec::Loop loop;
-        loop.graph = model.graph;
-        loop.record = choose(loop.graph, model);
-        return loop;
-    });
-    Eigen::VectorXd values(kernel.program().recorded);
-    kernel.run(lanes, {.record = values.data()}, {});
-    return values;
+    dynamics::require_parameters(map);
+    const Execution execution;
+    return dynamics::Evaluator(map, execution, name, choice)(state);
 }
 
 } // namespace
@@ -90,7 +76,13 @@ Map Map::from_callback(Callback callback, std::vector<std::string> variables,
     for (int i = 0; i < model.dimension(); ++i) {
         model.next.push_back(model.graph.opaque(i).id);
     }
-    model.periods.assign(model.dimension(), expr::no_node);
+    model.angles.resize(model.dimension());
+    for (const std::string& name : model.callback.border_names) {
+        const int output =
+            model.dimension() * (model.dimension() + 1) + static_cast<int>(model.borders.size());
+        const expr::Expr level = model.graph.opaque(output);
+        model.borders.push_back({.text = name, .piece = equal(level < 0, 0).id, .level = level.id});
+    }
     return Map(std::make_shared<exec::Engine>(std::move(model)));
 }
 
@@ -166,7 +158,7 @@ int Map::dimension() const { return engine_->model().dimension(); }
 std::vector<std::string> Map::angles() const {
     std::vector<std::string> names;
     for (int i = 0; i < dimension(); ++i) {
-        if (engine_->model().periods[i] != expr::no_node) {
+        if (engine_->model().angles[i]) {
             names.push_back(variables()[i]);
         }
     }
