@@ -177,7 +177,11 @@ def test_interrupt():
 
 @pytest.mark.parametrize(
     ("text", "optimum", "scale"),
-    [("x^2 + 1000", None, "linear"), ("(x - 1)^2 + 1", 0.999999, "log"), ("x + 5", None, "symlog")],
+    [
+        ("x^2 + 1000", None, "linear"),
+        ("(x - 1)^2 + 1", 0.999999, "log"),
+        ("abs(x) - 1e-4", None, "symlog"),
+    ],
 )
 def test_the_convergence_plot(text, optimum, scale):
     result = minimize(text, [(-5, 5)], "black_hole", x0=4, seed=0)
@@ -220,6 +224,7 @@ def test_the_convergence_plot(text, optimum, scale):
         ({"f": lambda u: np.random.rand(), "trace": True}, "Without trace=True"),
         ({"f": "x + y + z"}, "unknowns are ['x', 'y', 'z']"),
         ({"f": "a*x", "bounds": {"x": (0, 1)}}, "'a' has neither bounds nor a value"),
+        ({"f": "x*y", "params": {"q": 1}}, "params names 'q'"),
         ({"f": "x + * y"}, "line 1, column 5"),
         ({"f": "x' = x*y"}, "no next values"),
         ({"f": " "}, "empty"),

@@ -58,6 +58,26 @@ std::string sum_of_names(std::string_view expression) {
     return sum;
 }
 
+void check_roles(const std::vector<std::string>& unknowns,
+                 const std::vector<std::string>& variables, const std::vector<std::string>& fixed) {
+    for (const std::string& name : unknowns) {
+        const auto roles = std::ranges::count(variables, name) + std::ranges::count(fixed, name);
+        if (roles != 1) {
+            throw std::invalid_argument("the objective's '" + name + "' has " +
+                                        (roles == 0 ? "neither bounds nor" : "both bounds and") +
+                                        " a value; give it one of them");
+        }
+    }
+    for (const std::string& name : fixed) {
+        // Without a value, e is a constant and so no unknown.
+        if (name != "e" && std::ranges::count(unknowns, name) == 0) {
+            throw std::invalid_argument("params names '" + name +
+                                        "', which the objective does not have; its unknowns are " +
+                                        expr::list_names(unknowns));
+        }
+    }
+}
+
 /// A name, and then its trailing number, so that x2 comes before x10.
 auto natural_key(const std::string& name) {
     const std::size_t stem = name.find_last_not_of("0123456789") + 1;
@@ -84,20 +104,13 @@ Objective Objective::parse(std::string_view text, const std::vector<std::string>
                            const Values& parameters, const Execution& execution) {
     std::vector<std::string> fixed(parameters.size());
     std::ranges::transform(parameters, fixed.begin(), &Values::value_type::first);
-    for (const std::string& name : unknowns(text)) {
-        const auto roles = std::ranges::count(variables, name) + std::ranges::count(fixed, name);
-        if (roles != 1) {
-            throw std::invalid_argument("the objective's '" + name + "' has " +
-                                        (roles == 0 ? "neither bounds nor" : "both bounds and") +
-                                        " a value; give it one of them");
-        }
-    }
-    Parts parts = split(text);
+    check_roles(unknowns(text), variables, fixed);
+    const Parts parts = split(text);
+    std::string equations = parts.helpers + "\n_objective = " + std::string(parts.expression);
     for (const std::string& name : variables) {
-        parts.helpers.append("\n").append(name).append("' = ").append(name);
+        equations.append("\n").append(name).append("' = ").append(name);
     }
-    return of(Map::declare(parts.helpers, fixed).with_params(parameters), parts.expression,
-              execution);
+    return of(Map::declare(equations, fixed).with_params(parameters), "_objective", execution);
 }
 
 } // namespace iterata

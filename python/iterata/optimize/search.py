@@ -9,16 +9,16 @@ import numpy as np
 
 from iterata import _core
 from iterata.arguments import floats, show
+from iterata.execution import executing
 from iterata.optimize import objectives
 from iterata.optimize.box import Box
-from iterata.optimize.execution import executing
 from iterata.optimize.settings import MethodOptions, Settings
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from iterata.arguments import Floats, Start
-    from iterata.dynamics.job import Backend, Progress
+    from iterata.execution import Backend, Progress
     from iterata.optimize.box import Bounds
     from iterata.optimize.objectives import Function, Pool
     from iterata.optimize.result import Minimum
