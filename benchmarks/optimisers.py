@@ -14,12 +14,12 @@ def iterata(method, f, dimension, budget, seed, **options):
     minimize(f, [(-5, 5)] * dimension, method, max_evals=budget, seed=seed, **options)
 
 
-def pycma(f, dimension, budget, seed):
+def pycma(f, dimension, budget, seed, bounds=(-5, 5)):
     """Active CMA-ES with IPOP restarts, from the start and step size usual on BBOB."""
     import cma
 
     random = np.random.default_rng(seed)
-    options = {"bounds": [-5, 5], "seed": seed, "verbose": -9}
+    options = {"bounds": list(bounds), "seed": seed, "verbose": -9}
     cma.fmin2(f, lambda: random.uniform(-4, 4, dimension), 2, options, restarts=9)
 
 
@@ -77,6 +77,7 @@ CONTENDERS = {
     "textbook_black_hole": partial(iterata, "textbook_black_hole"),
     "random_search": random_search,
     "pycma": pycma,
+    "pycma_unbounded": partial(pycma, bounds=(None, None)),
     "scipy_de": scipy_de,
     "pygmo_de": partial(pygmo, "de"),
     "pygmo_sade": partial(pygmo, "sade"),

@@ -11,6 +11,13 @@
 namespace iterata::optimize {
 namespace {
 
+constexpr int patience = 10; // generations without a gain, before the drones are drawn afresh
+
+/// Such a worker leaves nothing more to find from the same drones.
+bool runs_to_the_end(LocalSearch worker) {
+    return worker != LocalSearch::RandomWalk && worker != LocalSearch::RandomFlip;
+}
+
 /// Shares the evaluations among the workers by their past gains.
 class Roster {
   public:
@@ -121,20 +128,21 @@ Task hbmo(Search& search, const ColonyOptions& options, bool extended) {
     Roster roster(search.result.workers);
     Colony colony{&options, extended};
     co_await colony.found(search);
-    for (;;) {
+    for (int idle = 0;;) {
         const double record = search.result.value;
-        const Index began = search.spent();
+        bool exhausted = false;
         co_await colony.breed(search, 2 * spread(colony));
         Candidate brood = colony.broods[colony.broods.best()];
         if (!roster.empty()) {
+            exhausted = runs_to_the_end(search.result.workers[roster.next()].worker);
             co_await rear(search, colony, roster, brood);
         }
         crown(colony.queens, brood);
         keep_as_drones(colony.drones, colony.broods);
-        // After a long piece of work, new drones cost little beside it.
-        if (!clearly_below(search.result.value, record) ||
-            search.spent() - began > options.broods + options.drones) {
+        idle = clearly_below(search.result.value, record) ? 0 : idle + 1;
+        if (exhausted || idle == patience) {
             co_await colony.redraw_drones(search);
+            idle = 0;
         }
     }
 }
