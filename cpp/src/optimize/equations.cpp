@@ -121,7 +121,8 @@ Objective Objective::of(const Map& map, std::string_view expression, const Execu
     }
     const auto formula = std::make_shared<const Formula>(map, expression, execution);
     Objective objective{
-        .values = [formula](const auto& points, auto values) { formula->values(points, values); },
+        .values = [formula](const auto& points,
+                            const auto& values) { formula->values(points, values); },
         .concurrent = true,
         .expect = [formula](Index evaluations) { formula->expect(evaluations); }};
     if (formula->differentiable()) {
