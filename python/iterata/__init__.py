@@ -16,7 +16,7 @@ from iterata.skeleton.control import Controller, is_controllable, stabilize
 from iterata.skeleton.periodic import Cycle, Cycles, cycles, fixed_points
 
 if TYPE_CHECKING:
-    from iterata import maps, optimize, plot
+    from iterata import maps, optimize, plot, studies
     from iterata.storage import load, save
     from iterata.tracing import TraceError
 
@@ -57,10 +57,11 @@ __all__ = [
     "plot",
     "save",
     "stabilize",
+    "studies",
 ]
 
 # Loaded on first use, so that the first answer does not wait for them.
-_LAZY_MODULES = ("maps", "optimize", "plot")
+_LAZY_MODULES = ("maps", "optimize", "plot", "studies")
 _LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
 
 

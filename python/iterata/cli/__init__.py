@@ -14,13 +14,26 @@ from iterata.cli import (
     follow,
     lyapunov,
     maps,
+    minimize,
     orbit,
     stabilize,
     study,
 )
 from iterata.cli.messages import reporting
 
-_COMMANDS = (maps, orbit, lyapunov, bifurcation, chart, cycles, follow, basins, stabilize, study)
+_COMMANDS = (
+    maps,
+    orbit,
+    lyapunov,
+    bifurcation,
+    chart,
+    cycles,
+    follow,
+    basins,
+    stabilize,
+    minimize,
+    study,
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

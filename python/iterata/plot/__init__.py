@@ -29,13 +29,24 @@ Continuation, from `follow`: variable; limits, the vertical range; diagram=False
 Curve, from `follow_curve`, over the chart in `ax` or else a quick one: chart=False.
 Basins, from `basins`: attractors=False.
 Controller, from `stabilize`: variable; before and after, the steps shown without and with control.
+History, from `optimize.minimize`: optimum, a known least value, to draw the gap to it.
 
 `cobweb(map)` and `phase_portrait(map)` iterate and draw in one call. A new type of result gets its
 plot from a function decorated with `@drawing(ItsType)`.
 """
 
 # Importing these registers their plots.
-from iterata.plot import basins, charts, control, curves, cycles, diagrams, events, spectra  # noqa: F401
+from iterata.plot import (  # noqa: F401
+    basins,
+    charts,
+    control,
+    convergence,
+    curves,
+    cycles,
+    diagrams,
+    events,
+    spectra,
+)
 from iterata.plot.dispatch import draw, drawing
 from iterata.plot.orbits import cobweb, phase_portrait
 
