@@ -12,7 +12,7 @@ import iterata as it
 # Each map's axes, and the points along each.
 CHARTS = {
     "henon": ({"a": (0, 1.5), "b": (-0.5, 0.5)}, 1000),
-    "ricker": ({"s": (1, 40), "phi": (0.5, 2)}, 1000),
+    "ricker_s": ({"s": (1, 40), "phi": (0.5, 2)}, 1000),
     "nf2": ({"tL": (-1, 3), "tR": (-0.2, 1)}, 300),
     "nf3": ({"dr": (-1.05, -0.85), "tr": (0.5, 1)}, 200),
     "beddington": ({"r": (0.1, 3), "K": (1, 25)}, 200),

@@ -99,7 +99,7 @@ def test_single_point():
 
 def test_log_spaced_axis():
     # The Ricker map flips at s = e^2.
-    ax = it.classify(it.maps.ricker, over={"s": np.geomspace(12, 1.2, 200)}).plot()
+    ax = it.classify(it.maps.ricker_s, over={"s": np.geomspace(12, 1.2, 200)}).plot()
     assert ax.get_xscale() == "log"
     assert colours(ax, (0.97 * np.e**2, 0.5), (1.03 * np.e**2, 0.5)) == [ONE, TWO]
 
