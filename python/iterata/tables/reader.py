@@ -1,0 +1,92 @@
+"""From a file to a DataFrame, and from one of its columns to an array."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from iterata.arguments import show
+from iterata.tables.cells import MISSING, first_word, parse_columns
+from iterata.tables.delimited import read_delimited
+from iterata.tables.layout import find_table
+from iterata.tables.workbook import read_workbook
+
+if TYPE_CHECKING:
+    from iterata.arguments import Floats
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    decimal: str | None = None,
+    sheet: str | int | None = None,
+    header: bool | None = None,
+) -> pd.DataFrame:
+    """The table in a UTF-8 text file or an .xlsx workbook.
+
+    The layout is worked out from the file. Where that would take a guess, a ValueError gives the
+    line and the fix, which is often one of the keywords: `decimal` is "." or ","; `sheet` is a
+    name, or a number from 1; `header` says whether a row names the columns, which are otherwise
+    "1", "2", ...
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {show(decimal)}")
+    if header is not None and not isinstance(header, bool):
+        raise TypeError(f"header must be True, False or None, not {show(header)}")
+    file = Path(path)
+    try:
+        if file.suffix.lower() in (".xlsx", ".xlsm"):
+            rows, separator = read_workbook(file, sheet), ""
+        elif sheet is None:
+            rows, separator = read_delimited(file, decimal)
+        else:
+            raise ValueError(f"only an .xlsx workbook has sheets; leave out sheet {sheet!r}")
+        columns, lines = find_table(rows, header)
+        numbers, decimal = parse_columns(columns, lines, decimal, separator)
+    except OSError as error:
+        raise ValueError(f"cannot read {file}: {error.strerror or error}") from None
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from None
+
+    texts = {
+        name: [np.nan if cell in MISSING else str(cell) for cell in cells]
+        for name, cells in columns.items()
+        if name not in numbers
+    }
+    table = pd.DataFrame({**numbers, **texts}, columns=list(columns))
+    # pandas copies attrs at every operation, so they hold a cell for each column and no more.
+    words = {name: first_word(columns[name]) for name in texts}
+    table.attrs["decimal"] = decimal
+    table.attrs["first_words"] = {
+        name: (columns[name][row], f"line {lines[row]} of {file}")
+        for name, row in words.items()
+        if row is not None
+    }
+    return table
+
+
+def numeric(table: pd.DataFrame, column: str) -> Floats:
+    """A new array of a column's numbers, with NaN where they are missing."""
+    if column not in table.columns:
+        names = ", ".join(map(str, table.columns[:20])) + ", ..." * (table.shape[1] > 20)
+        raise ValueError(f"the table has no column {column!r}; its columns are {names}")
+    values = table[column]
+    if values.dtype.kind in "biuf":
+        return np.array(values.to_numpy(np.float64, na_value=np.nan))
+    cells = [str(cell).strip() for cell in values.to_numpy(object, na_value="")]
+    row = first_word(cells)
+    if row is None:  # The rows with text have been filtered out since the table was read.
+        decimal = table.attrs.get("decimal")
+        numbers, _ = parse_columns({column: cells}, range(1, len(cells) + 1), decimal, "")
+        return numbers[column].astype(np.float64)
+    word, place = table.attrs.get("first_words", {}).get(column, (None, None))
+    if word != cells[row]:
+        place = f"the row with index {values.index[row]}"
+    raise ValueError(
+        f"column {column!r} must hold numbers, but {place} has {show(cells[row])}; "
+        "correct it, or write NA if it is missing"
+    )
