@@ -54,6 +54,7 @@ def workbook(tmp_path):
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("north", "north,"),
         CLEAN.replace("-", "−"),
+        CLEAN.replace("north", "north\xa0"),
         CLEAN.replace("1234.5", '"1,234.5"'),
         CLEAN.replace("1234.5", "1\u202f234.5"),
         CLEAN.replace("1234.5", "1.2345E+03"),
@@ -99,6 +100,16 @@ def test_layouts_read_alike(read, text):
         ("Adult counts\nx\n\n1\nNA\n3\n\n\n", {}, {"x": [1, nan, 3]}),
         ('x\n1\n""\n3\n', {}, {"x": [1, nan, 3]}),
         ("x\r\r\n1\r\r\n2\r\r\n3\r\r\n", {}, {"x": [1, 2, 3]}),
+        ('Counts\n""\nx\n1\n2\n', {}, {"x": [1, 2]}),
+        ("x, y\n1, 2\n", {}, {"x": [1], "y": [2]}),
+        ("x\na\nb\n1\n2\n3\n", {"header": True}, {"x": ["a", "b", "1", "2", "3"]}),
+        ("a,\nb,3\nc,4\n", {}, {"1": ["a", "b", "c"], "2": [nan, 3, 4]}),
+        (
+            "Site;A;\nYear;2020;\n;;\nid;2a;2b\np;1;2\nq;3;4\nr;5;6\n",
+            {},
+            {"id": ["p", "q", "r"], "2a": [1, 3, 5], "2b": [2, 4, 6]},
+        ),
+        ("e\u0301,x\ne\u0301\xa0a,1\né a,2\n", {}, {"é": ["é a", "é a"], "x": [1, 2]}),
         ("NA\n1\n2\n", {}, {"1": [nan, 1, 2]}),
         ("x\n<5\n6\n7\n", {}, {"x": ["<5", "6", "7"]}),
         ("a,1\nb,2\n", {}, {"1": ["a", "b"], "2": [1, 2]}),
@@ -134,6 +145,10 @@ def test_values(read, text, options, expected):
         ("1,2\n3,4,5\n6,7,8\n", "line 2 has 3 cells .* line 1 has 2"),
         ("x,y\ns,kg\n1,2\n3,4\n", "line 1 .* and line 2 .* both look like a header"),
         ("x\noops\n1\n2\n3\n", "line 1 .* and line 2 .* both look like a header"),
+        ("adult count\nabout 5\n1\n2\n", "both look like a header"),
+        ("x,y\n\ns,kg\n\n1,2\n\n3,4\n", "line 1 .* and line 3 .* both look like a header"),
+        ("x,y,z\n-,-,\n1,2,a\n", "line 2 has only dashes"),
+        ("x\n1\n\n3\n\n5\n", "line 3 is blank"),
         ("t,10,20\n1,2,3\n4,5,6\n", "line 1 .* set header"),
         ("x,y\n1,2\n3,4\nTotal,6\n", "line 4 starts with 'Total'"),
         ('x,y\n1,"a\n2,b\n', "line 2 .* quotation mark"),
@@ -169,7 +184,7 @@ def test_bad_arguments(read, tmp_path):
 
 def test_workbook(workbook):
     rows = [["day", "mass", "site"], [1, 1234.5, "north"], [2, "NA", "south"], [3, "-0,25"]]
-    path = workbook(data=[["Masses"], [], *([None, *row] for row in rows)])
+    path = workbook(notes=[["Read me"]], data=[["Masses"], [], *([None, *row] for row in rows)])
     assert_frame_equal(read_table(path), TABLE)
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
@@ -50,6 +51,11 @@ def is_number(cell: str, decimal: str | None = None) -> bool:
 
 def is_word(cell: str) -> bool:
     return cell not in _GAPS and not is_number(cell)
+
+
+def tidy(word: str) -> str:
+    """One spelling for labels that look the same, lest they count as two classes."""
+    return normalize("NFC", word.replace("\xa0", " "))
 
 
 def first_word(cells: Sequence[str]) -> int | None:

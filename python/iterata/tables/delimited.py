@@ -51,7 +51,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Row]]:
 
 
 def _find_separator(lines: list[str], decimal: str | None) -> str:
-    filled = ((n, line) for n, line in enumerate(lines, 1) if line.strip(" \t,;")[:1] not in "#")
+    filled = ((n, line) for n, line in enumerate(lines, 1) if line.strip()[:1] not in ("", "#"))
     sample = dict(islice(filled, _SAMPLE))
     scores = {mark: _score(sample.values(), mark) for mark in "\t;|,"}
     best = max(scores, key=scores.__getitem__)
@@ -80,7 +80,7 @@ def _separates(mark: str, sample: dict[int, str], decimal: str | None) -> bool:
 
     def inside(line: str) -> bool:
         parts = line.split() if mark == "," else [line]
-        return all(is_number(part, decimal) for part in parts if mark in part)
+        return all(is_number(part, decimal) and part[-1] != mark for part in parts if mark in part)
 
     def numbers(line: str) -> bool:
         return not all(map(is_word, line.replace(mark, " ").split()))
@@ -89,15 +89,17 @@ def _separates(mark: str, sample: dict[int, str], decimal: str | None) -> bool:
     start = next((i for i, line in enumerate(lines) if inside(line) and numbers(line)), None)
     if start is None or not all(map(inside, lines[min(start, len(lines) // 2 + 1) :])):
         return True
-    counts = {line.count(mark) for line in lines[start:]}
-    above = lines[start - 1] if start else ""
+    above, below = lines[start - 1] if start else "", lines[start:]
+    counts = {line.count(mark) for line in below}
+    # "t,x" names two columns, but "mass, g" may name one.
     if mark == "," and mark in above and ", " not in above:
         return True
     if len(counts) > 1 or (above and above.count(mark) not in counts):
         return False
     if mark == "," and decimal:
         return decimal == "."
-    if any(re.search(r",0\d|,\d+ +\S+,", line) for line in lines[start:]) and mark == ",":
+    # No column starts as in 1,05, and none has a space in it as in 1,5 2,5.
+    if mark == "," and any(re.search(r",0\d|,\d+ +\S+,", line) for line in below):
         return False
     if counts != {1} or (above and mark == " "):
         return True

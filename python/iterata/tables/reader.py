@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from iterata.arguments import show
-from iterata.tables.cells import MISSING, first_word, parse_columns
+from iterata.tables.cells import MISSING, first_word, parse_columns, tidy
 from iterata.tables.delimited import read_delimited
 from iterata.tables.layout import find_table
 from iterata.tables.workbook import read_workbook
@@ -53,7 +53,7 @@ def read_table(
         raise ValueError(f"{file}: {error}") from None
 
     texts = {
-        name: [np.nan if cell in MISSING else str(cell) for cell in cells]
+        name: [np.nan if cell in MISSING else tidy(cell) for cell in cells]
         for name, cells in columns.items()
         if name not in numbers
     }
@@ -62,7 +62,7 @@ def read_table(
     words = {name: first_word(columns[name]) for name in texts}
     table.attrs["decimal"] = decimal
     table.attrs["first_words"] = {
-        name: (columns[name][row], f"line {lines[row]} of {file}")
+        name: (tidy(columns[name][row]), f"line {lines[row]} of {file}")
         for name, row in words.items()
         if row is not None
     }

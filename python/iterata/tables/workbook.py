@@ -1,13 +1,14 @@
 """Reads one sheet of an Excel workbook into rows of cells."""
 
 import warnings
+from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from iterata.tables.cells import Row, Stored
+from iterata.tables.cells import Row, Stored, is_number
 
 
 def read_workbook(path: Path, sheet: str | int | None) -> dict[int, Row]:
@@ -46,8 +47,8 @@ def _load(path: Path, sheet: str | int | None, computed: bool) -> list[Any]:
         for page in pages:
             page.reset_dimensions()  # Some programs record too small a size.
         if sheet is None:
-            chosen = [p for p in pages if any(v is not None for row in p.values for v in row)]
-            chosen = chosen or pages[:1]
+            # A sheet with no numbers beside one with them is notes.
+            chosen = _holding(pages, is_number) or _holding(pages, bool) or pages[:1]
         else:
             chosen = [page for page in pages if page.title == sheet]
             chosen = chosen or [page for n, page in enumerate(pages, 1) if str(n) == str(sheet)]
@@ -56,6 +57,10 @@ def _load(path: Path, sheet: str | int | None, computed: bool) -> list[Any]:
             names = ", ".join(repr(page.title) for page in chosen or pages)
             raise ValueError(f"{problem}; set sheet to one of {names}")
         return list(chosen[0].rows)
+
+
+def _holding(pages: list[Any], test: Callable[[str], bool]) -> list[Any]:
+    return [page for page in pages if any(test(_text(v)) for row in page.values for v in row)]
 
 
 def _text(value: object) -> str:
