@@ -19,5 +19,6 @@ PYBIND11_MODULE(_core, module) {
     bind_map(module);
     bind_execution(module);
     bind_dynamics(module);
+    bind_fitting(module);
     bind_optimize(module);
 }

@@ -13,6 +13,7 @@ from iterata.map import Map
 
 if TYPE_CHECKING:
     from iterata import maps, optimize, plot
+    from iterata.fitting import Fit, FitWarning, fit
     from iterata.storage import load, save
     from iterata.tracing import TraceError
 
@@ -20,6 +21,8 @@ __version__ = "0.1.0"
 __all__ = [
     "Chart",
     "Diagram",
+    "Fit",
+    "FitWarning",
     "Grid",
     "Map",
     "Orbit",
@@ -29,6 +32,7 @@ __all__ = [
     "TraceError",
     "bifurcation",
     "classify",
+    "fit",
     "instruction_set",
     "load",
     "lyapunov",
@@ -42,6 +46,7 @@ __all__ = [
 # Loaded on first use, so that the first answer does not wait for them.
 _LAZY_MODULES = ("maps", "optimize", "plot")
 _LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
+_LAZY_NAMES |= dict.fromkeys(("fit", "Fit", "FitWarning"), "fitting")
 
 
 def __getattr__(name: str) -> object:

@@ -62,6 +62,23 @@ def catalogue() -> list[CatalogueEntry]: ...
 def logistic_lattice(sites: int, /) -> CatalogueEntry: ...
 def instruction_set() -> str: ...
 def require_memory(bytes: float, what: str, advice: str, /) -> None: ...
+def fit(
+    map: Map,
+    replicates: Sequence[_Floats],
+    free: Sequence[tuple[str, float, float]],
+    drivers: Sequence[str],
+    loss: int,
+    noise: int,
+    segment: int,
+    bootstrap: int,
+    max_evals: int,
+    seed: int,
+    execution: Execution,
+    /,
+) -> dict[str, Any]: ...
+def forecast(
+    map: Map, ensemble: dict[str, Any], steps: int, members: int, seed: int, execution: Execution, /
+) -> _Floats: ...
 def orbit(
     map: Map, sweep: Sweep, execution: Execution, transient: int, steps: int, /
 ) -> dict[str, Any]: ...

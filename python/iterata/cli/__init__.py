@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from iterata import __version__
-from iterata.cli import bifurcation, chart, lyapunov, maps, orbit
+from iterata.cli import bifurcation, chart, fit, lyapunov, maps, orbit
 from iterata.cli.messages import reporting
 
-_COMMANDS = (maps, orbit, lyapunov, bifurcation, chart)
+_COMMANDS = (maps, orbit, lyapunov, bifurcation, chart, fit)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -74,7 +74,9 @@ def from_callable(
     f: Function, jac: Function | bool | None, vectorized: bool, pool: Pool | None, threaded: bool
 ) -> _core.Objective:
     if not (jac is None or jac is True or callable(jac)):
-        raise TypeError(f"jac must be a function that returns the gradient, or True, not {show(jac)}")
+        raise TypeError(
+            f"jac must be a function that returns the gradient, or True, not {show(jac)}"
+        )
     if pool is not None and not callable(getattr(pool, "map", None)):
         raise TypeError(f"pool must have a method map, as an executor has, not {show(pool)}")
     value = functools.partial(_value_alone, f) if jac is True else f
@@ -115,7 +117,9 @@ def _pooled(pool: Pool, f: Function, points: Floats) -> Floats:
 def _pair(f: Function, x: Floats) -> tuple[object, object]:
     both = f(x)
     if not isinstance(both, tuple | list) or len(both) != 2:
-        raise TypeError(f"with jac=True the objective must return (value, gradient), not {show(both)}")
+        raise TypeError(
+            f"with jac=True the objective must return (value, gradient), not {show(both)}"
+        )
     return both[0], both[1]
 
 

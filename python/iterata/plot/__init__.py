@@ -24,12 +24,17 @@ Orbit, from `orbit`
     variables: the names to draw; two for "phase".
     limits: the (lowest, highest) value shown; for "phase", one such pair for each axis.
 
+Fit, from `fit`
+    variables: the names to draw, a panel each; by default the observed ones, up to four.
+    replicate: which one, counted from 1; by default the last.
+    forecast: the steps to add to the last replicate; 0 for none.
+
 `cobweb(map)` and `phase_portrait(map)` iterate and draw in one call. A new type of result gets its
 plot from a function decorated with `@drawing(ItsType)`.
 """
 
 # Importing these registers their plots.
-from iterata.plot import charts, diagrams, spectra  # noqa: F401
+from iterata.plot import charts, diagrams, fits, spectra  # noqa: F401
 from iterata.plot.dispatch import draw, drawing
 from iterata.plot.orbits import cobweb, phase_portrait
 

@@ -1,0 +1,125 @@
+"""How often `fit` recovers known parameters, and how often its intervals cover them.
+
+    python benchmarks/fit_recovery.py [--seeds FIRST COUNT] [--loss NAME] [CASE ...]
+
+The series come from plain Python loops, so they owe nothing to iterata.
+"""
+
+import argparse
+import math
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+import iterata as it
+
+ROWS = 200
+TRANSIENT = 100
+TOLERANCE = 0.02
+
+
+def ricker(state, r, K=1.0):
+    return [state[0] * math.exp(r * (1 - state[0] / K))]
+
+
+def henon(state, a, b):
+    return [1 - a * state[0] ** 2 + state[1], b * state[0]]
+
+
+@dataclass(frozen=True)
+class Case:
+    step: Callable
+    truth: dict
+    observation: float = 0.02
+    """Additive, as a share of each variable's standard deviation."""
+    log_observation: float = 0
+    log_process: float = 0
+    hidden: bool = False
+    gaps: float = 0
+
+    @property
+    def map(self):
+        return it.Map(getattr(it.maps, self.step.__name__).equations, self.fixed)
+
+    @property
+    def fixed(self):
+        return {"K": 1} if self.step is ricker and "K" not in self.truth else {}
+
+    def series(self, random):
+        state = random.uniform(0.05, 0.3, self.map.dimension)
+        rows = []
+        for _ in range(TRANSIENT + ROWS):
+            state = np.array(self.step(state, **self.truth))
+            state *= math.exp(self.log_process * random.normal())
+            rows.append(state)
+        data = np.array(rows[TRANSIENT:])
+        data += self.observation * data.std(axis=0) * random.normal(size=data.shape)
+        data *= np.exp(self.log_observation * random.normal(size=data.shape))
+        data[random.uniform(size=ROWS) < self.gaps] = np.nan
+        return data[:, 0] if self.hidden else data
+
+
+BOUNDS = {"r": (0, 5), "K": (0.1, 10), "a": (0, 2), "b": (-1, 1)}
+CLASSIC = {"a": 1.4, "b": 0.3}
+CASES = {
+    "ricker_3": Case(ricker, {"r": 3.0}),
+    "ricker_3.8": Case(ricker, {"r": 3.8}),
+    "ricker_3.8_K": Case(ricker, {"r": 3.8, "K": 1.0}),
+    "henon": Case(henon, CLASSIC),
+    "henon_x_only": Case(henon, CLASSIC, hidden=True),
+    "henon_gaps": Case(henon, CLASSIC, gaps=0.2),
+    "henon_noisy": Case(henon, CLASSIC, observation=0.1),
+    "ricker_process": Case(ricker, {"r": 2.6, "K": 1.0}, observation=0, log_process=0.1),
+    "ricker_both": Case(
+        ricker, {"r": 2.6, "K": 1.0}, observation=0, log_process=0.1, log_observation=0.1
+    ),
+}
+
+
+def study(name, seeds, loss):
+    case = CASES[name]
+    map, free = case.map, {key: BOUNDS[key] for key in case.truth}
+    truth = np.array(list(case.truth.values()))
+    errors, covered, seconds, losses = [], [], [], Counter()
+    for seed in seeds:
+        data = case.series(np.random.default_rng(seed))
+        began = time.perf_counter()
+        fit = it.fit(map, data, free, loss=loss, seed=seed, threads=1, progress=False)
+        seconds.append(time.perf_counter() - began)
+        errors.append(abs(fit.estimates / truth - 1).max())
+        covered.append((fit.limits[:, 0] <= truth) & (truth <= fit.limits[:, 1]))
+        losses[fit.loss] += 1
+    coverage = zip(free, np.mean(covered, axis=0), strict=True)
+    cells = [
+        name,
+        f"{np.mean(np.array(errors) <= TOLERANCE):.1%}",
+        f"{np.median(errors):.3%}",
+        ", ".join(f"{key} {share:.1%}" for key, share in coverage),
+        ", ".join(f"{key} {count}" for key, count in losses.most_common()),
+        f"{np.median(seconds):.2f}",
+    ]
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    parser.add_argument("--seeds", nargs=2, type=int, default=(10_000, 300))
+    parser.add_argument("--loss", default="auto")
+    options = parser.parse_args()
+    if unknown := set(options.cases) - CASES.keys():
+        parser.error(f"there is no case {min(unknown)!r}; there are {', '.join(CASES)}")
+    first, count = options.seeds
+    warnings.simplefilter("ignore", it.FitWarning)
+    print("| case | within 2% | median error | coverage | losses chosen | seconds |")
+    print("|---" * 6 + "|")
+    for name in options.cases or CASES:
+        study(name, range(first, first + count), options.loss)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,155 @@
+"""iterata fit"""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from iterata.arguments import whole
+from iterata.cli import values
+from iterata.cli.messages import note
+from iterata.cli.output import Output
+from iterata.cli.source import find_map
+from iterata.cli.sweep import Texts, count_option
+from iterata.fitting import Fit, FitWarning, fit
+from iterata.fitting.report import aligned
+from iterata.storage.files import PICTURES
+
+# The library's messages, in the command's terms.
+_PHRASES = {
+    "give columns, to pair": "give --column VARIABLE=COLUMN, to pair",
+    "columns names": "--column names",
+    "free names": "--free names",
+    "free must": "--free must",
+    "bounds in free": "bounds in --free",
+    "give params a value, or free its bounds": "give --set a value, or --free its bounds",
+    "give it in params": "give it with --set",
+    "give replicate": "give --replicate",
+    "give dt": "give --dt",
+}
+
+
+def _column_option(help: str) -> Any:
+    return Option(metavar="COLUMN", help=help)
+
+
+def command(
+    map: Annotated[
+        str, Argument(metavar="MAP", help="A catalogue name, equations, or a file of equations.")
+    ],
+    data: Annotated[str, Argument(metavar="DATA", help="A table: delimited text or .xlsx.")],
+    free: Annotated[
+        list[str], Option(metavar="NAME=LO:HI", help="A parameter to estimate. Repeatable.")
+    ],
+    params: Annotated[
+        Texts, Option("--set", metavar="NAME=VALUE", help="The other parameters' values.")
+    ] = None,
+    column: Annotated[
+        Texts,
+        Option(metavar="NAME=COLUMN", help="The column of a variable or a parameter. Repeatable."),
+    ] = None,
+    time: Annotated[str | None, _column_option("Each row's time.")] = None,
+    replicate: Annotated[str | None, _column_option("The name of each row's series.")] = None,
+    dt: Annotated[
+        float | None, Option(metavar="TIME", help="One step; by default the least spacing.")
+    ] = None,
+    loss: Annotated[
+        str, Option(metavar="NAME", help="auto, one_step, shooting or kalman.")
+    ] = "auto",
+    noise: Annotated[str, Option(metavar="NAME", help="auto, additive, log or sqrt.")] = "auto",
+    segment: Annotated[float | None, count_option("Rows in a segment of shooting.")] = None,
+    bootstrap: Annotated[float, count_option("Refits for the intervals; 0 for none.")] = 399,
+    level: Annotated[float, Option(metavar="SHARE", help="Of the intervals.")] = 0.95,
+    forecast: Annotated[float | None, count_option("Steps to forecast.")] = None,
+    max_evals: Annotated[float | None, count_option("For each global search.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="The same one gives the same result.")] = 0,
+    threads: Annotated[float | None, count_option("By default, the CPUs available.")] = None,
+    decimal: Annotated[
+        str | None, Option(metavar="SIGN", help="The table's decimal sign: . or ,")
+    ] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether a row names the columns.")
+    ] = None,
+    progress: Annotated[
+        bool | None,
+        Option("--progress/--no-progress", help="By default, a bar on long jobs in a terminal."),
+    ] = None,
+    output: Annotated[
+        Texts,
+        Option("--output", "-o", metavar="FILE", help=".png .pdf .svg .nc .json .csv. Repeatable."),
+    ] = None,
+    json: Annotated[bool, Option("--json", help="Print the whole result as JSON.")] = False,
+) -> None:
+    """Estimate a map's parameters, regime and largest exponent from a measured series."""
+    from iterata.tables import read_table
+
+    fixed = values.assignments("--set", params or ())
+    bounds = _bounds(free)
+    if both := fixed.keys() & bounds.keys():
+        raise ValueError(f"--set and --free both name {min(both)!r}; keep one")
+    steps = None if forecast is None else whole("--forecast", forecast)
+    paths = [Path(path) for path in output or ()]
+    if any(path.exists() and Path(data).exists() and path.samefile(data) for path in paths):
+        raise ValueError(f"-o would overwrite the data, {data}; choose another file")
+    drawn = any(path.suffix.lower() in PICTURES for path in paths)
+    destination = Output(paths, json, {"forecast": steps} if drawn else {})
+    keywords: dict[str, Any] = {
+        "columns": values._named("--column", column or (), "VARIABLE=COLUMN"),
+        "time": time,
+        "replicate": replicate,
+        "dt": dt,
+        "loss": loss,
+        "noise": noise,
+        "segment": segment,
+        "bootstrap": bootstrap,
+        "level": level,
+        "max_evals": max_evals,
+        "seed": seed,
+        "threads": threads,
+        "progress": progress,
+    }
+    model = find_map(map).with_params(fixed)
+    table = read_table(data, decimal=decimal, sheet=sheet, header=header)
+    with _in_options(), warnings.catch_warnings(action="ignore", category=FitWarning):
+        result = fit(model, table, bounds, **keywords)
+
+    destination.deliver(result, print)
+    if json or paths:
+        for words in result.notes:
+            note(f"Warning: {words}")
+    if steps and not json:
+        _show_forecast(result, steps)
+
+
+def _bounds(texts: Iterable[str]) -> dict[str, tuple[float, float]]:
+    """From `a=0:2,b=0:1`, in any number of pieces."""
+    given = values._named("--free", values._items(texts), "NAME=LO:HI")
+    return {name: values.interval(f"--free {name}", text) for name, text in given.items()}
+
+
+@contextmanager
+def _in_options() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        message = str(error)
+        for phrase, replacement in _PHRASES.items():
+            message = message.replace(phrase, replacement)
+        raise ValueError(message) from None
+
+
+def _show_forecast(result: Fit, steps: int) -> None:
+    future = result.forecast(steps)
+    band = f"{100 * future.level:g}% band"
+    rows = [["time", *(title for name in result.map.variables for title in (name, band))]]
+    for time, *summaries in zip(
+        future.times, future.median, future.lower, future.upper, strict=True
+    ):
+        rows.append([f"{time:g}"])
+        for median, low, high in zip(*summaries, strict=True):
+            rows[-1] += [f"{median:.4g}", f"{low:.4g} to {high:.4g}"]
+    print("", *aligned(rows), sep="\n")

@@ -1,0 +1,168 @@
+"""The function `fit`."""
+
+from __future__ import annotations
+
+import secrets
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from iterata import _core
+from iterata.arguments import by_name, floats, show, whole
+from iterata.dynamics.grid import Grid
+from iterata.fitting.intervals import central, checked_level, least_samples
+from iterata.fitting.regimes import survey
+from iterata.fitting.result import LOSSES, NOISES, Fit
+from iterata.fitting.series import Reader, Series
+from iterata.map import Map, core_of, from_core
+from iterata.optimize.execution import executing
+
+if TYPE_CHECKING:
+    from iterata.arguments import Floats
+    from iterata.dynamics.job import Backend, Progress
+
+
+class FitWarning(UserWarning):
+    """One of a fit's `notes`."""
+
+
+def fit(
+    map: Map,
+    data: object,
+    free: Mapping[str, tuple[float, float]],
+    *,
+    loss: Literal["auto", "one_step", "shooting", "kalman"] = "auto",
+    noise: Literal["auto", "additive", "log", "sqrt"] = "auto",
+    columns: Mapping[str, Hashable] | None = None,
+    time: Hashable | None = None,
+    replicate: Hashable | None = None,
+    dt: float | None = None,
+    segment: int | None = None,
+    bootstrap: int | None = None,
+    level: float = 0.95,
+    max_evals: int | None = None,
+    seed: int | None = 0,
+    threads: int | None = None,
+    progress: Progress = None,
+    backend: Backend = "auto",
+) -> Fit:
+    """Estimates the parameters in `free`, each within its (lowest, highest), from measured series.
+
+    data: (T, d), (T,) for the first variable alone, a DataFrame, or a list of these for several
+        replicates. NaN is a gap, and a variable with no column is unobserved. `free` may bound
+        the start of such a variable.
+    loss: where the noise is. "one_step": in the process. "shooting": in the observations, with
+        segments of `segment` rows. "kalman": in both. "auto" chooses by likelihood.
+    noise: the scale on which it is additive. "auto" chooses "additive" or, for positive data, "log".
+    columns: the column of each variable, if names or order do not tell. A parameter named here
+        takes its values from that column, as a treatment or the weather would.
+    time, replicate: the columns with each row's time, and the name of its series. Times that are
+        left out are gaps. A step takes `dt`, by default the least spacing.
+    bootstrap: the refits behind the intervals of `level`; by default 399, or 39 for a callback.
+    max_evals: for each global search; by default 500 for each unknown.
+    seed: the same one gives the same result, whatever the threads. None draws one.
+    """
+    core = core_of(map)
+    bounds = _checked_bounds(free)
+    level = checked_level(level)
+    refits = _refits(map, bootstrap, level)
+    seed = secrets.randbits(48) if seed is None else whole("seed", seed, 0, 2**64 - 1)
+    options = (
+        _position("loss", loss, LOSSES),
+        _position("noise", noise, NOISES),
+        0 if segment is None else whole("segment", segment, 2),
+        refits,
+        0 if max_evals is None else whole("max_evals", max_evals, 1),
+    )
+    reader = Reader(map, columns, time, replicate, dt)
+    replicates, dt = reader.read(data)
+    values = [series.values for series in replicates]
+    ranges = [(name, low, high) for name, (low, high) in bounds.items()]
+    with executing("fit", threads, progress, backend) as execution:
+        found = _core.fit(core, values, ranges, reader.drivers, *options, seed, execution)
+
+    fitted = from_core(found["map"], map._callbacks)
+    names, samples = found["ensemble"]["parameters"], found["ensemble"]["samples"][:refits]
+    quiet = None if progress is None else False
+    regimes, periods, exponents = survey(
+        fitted, names, samples, found["states"], threads=threads, backend=backend, progress=quiet
+    )
+    limits = central(samples, level).T
+    doubts = np.array(found["doubts"], np.uint8)
+    limits[doubts > 0] = np.array([bounds[name] for name in names])[doubts > 0]
+    settings = {
+        "free": bounds,
+        "loss": LOSSES[found["loss"]],
+        "noise": NOISES[found["ensemble"]["noise"]],
+        "segment": found["segment"] or None,
+        "drivers": reader.drivers,
+        "dt": dt,
+        "bootstrap": refits,
+        "level": level,
+        "max_evals": options[-1] or None,
+        "seed": seed,
+    }
+    result = Fit(
+        map=fitted,
+        grid=Grid({}),
+        settings=settings,
+        estimates=np.array([fitted.params[name] for name in names]),
+        limits=limits,
+        doubts=doubts,
+        regimes=regimes,
+        periods=periods,
+        exponents=exponents,
+        **_stacked(replicates, map.dimension),
+        **_arrays(found),
+    )
+    for note in result.notes:
+        warnings.warn(note, FitWarning, stacklevel=2)
+    return result
+
+
+def _checked_bounds(free: object) -> dict[str, list[float]]:
+    bounds = {}
+    for name, ends in by_name("free", free).items():
+        pair: Floats = floats(f"free[{name!r}]", ends)
+        if pair.shape != (2,):
+            raise ValueError(f"free[{name!r}] must be (lowest, highest), not {show(ends)}")
+        bounds[name] = pair.tolist()
+    return bounds
+
+
+def _position(name: str, value: object, choices: Sequence[str]) -> int:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {show(value)}")
+    return choices.index(value)
+
+
+def _refits(map: Map, bootstrap: int | None, level: float) -> int:
+    least = least_samples(level)
+    if bootstrap is None:
+        return max(399 if map.equations else 39, least)
+    count = whole("bootstrap", bootstrap)
+    if 0 < count < least:
+        raise ValueError(
+            f"bootstrap must be at least {least} for {100 * level:g}% intervals, or 0 for none, "
+            f"not {count}"
+        )
+    return count
+
+
+def _stacked(replicates: list[Series], dimension: int) -> dict[str, Any]:
+    lengths = [len(series.times) for series in replicates]
+    return {
+        "replicate": np.repeat(np.arange(1, len(lengths) + 1), lengths),
+        "time": np.concatenate([series.times for series in replicates]),
+        "data": np.concatenate([series.values[:, :dimension] for series in replicates]),
+    }
+
+
+def _arrays(found: dict[str, Any]) -> dict[str, Any]:
+    """The fields that come from the core as they are."""
+    own = ("states", "predicted", "likelihood", "unknowns", "observations")
+    sampled = ("samples", "ends", "process_sd", "observation_sd", "floor")
+    arrays = {name: np.asarray(found[name]) for name in own}
+    return arrays | {name: found["ensemble"][name] for name in sampled}

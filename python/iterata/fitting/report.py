@@ -1,0 +1,107 @@
+"""A fit in words."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from iterata.fitting.result import Fit
+
+# By the values of the core's Doubt.
+_REASONS = {
+    1: "it has no effect on the predictions that other unknowns cannot undo; fix it or one of them",
+    2: "its interval would be wider than its bounds",
+    3: "errors of observation explain the scatter as well as process noise does, and would leave "
+    "it open; if you know which it is, choose the loss",
+}
+
+
+def r_squared(fit: Fit) -> dict[str, float]:
+    shares = {}
+    for name in fit.observed:
+        i = fit.map.variables.index(name)
+        both = ~np.isnan(fit.data[:, i] + fit.predicted[:, i])
+        seen, predicted = fit.data[both, i], fit.predicted[both, i]
+        # An angle has no variance to speak of.
+        variance = math.nan if name in fit.map.angles else float(seen.var())
+        with np.errstate(over="ignore"):
+            error = float(np.mean((seen - predicted) ** 2))
+        shares[name] = 1 - error / variance if variance > 0 else math.nan
+    return shares
+
+
+def notes(fit: Fit) -> list[str]:
+    doubts = zip(fit.names, fit.doubts.tolist(), strict=True)
+    found = [f"the data do not determine {name}: {_REASONS[why]}" for name, why in doubts if why]
+    for name in fit.on_bound:
+        if name not in fit.undetermined:
+            value = fit.params[name]
+            side = "lower" if value == fit.settings["free"][name][0] else "upper"
+            found.append(
+                f"{name} is on its {side} bound, {value:g}, so the best value may lie beyond it "
+                "and its interval is not to be trusted"
+            )
+    if all(share < 0 for share in fit.r_squared.values()):
+        found.append("the fitted map predicts the data no better than their mean does")
+    return found
+
+
+def _remark(fit: Fit, name: str) -> str:
+    return "undetermined" if name in fit.undetermined else "on its bound" * (name in fit.on_bound)
+
+
+def line(fit: Fit) -> str:
+    estimates = [
+        f"{name} = {value:.6g}" + (f" ({remark})" if (remark := _remark(fit, name)) else "")
+        for name, value in fit.params.items()
+    ]
+    return f"{', '.join(estimates)}; {fit.regime.name.lower()}; AIC {fit.aic:.1f}"
+
+
+def page(fit: Fit) -> str:
+    replicates = f" in {fit.replicate[-1]} replicates" if fit.replicate[-1] > 1 else ""
+    segments = f" in segments of {fit.settings['segment']}" if fit.loss == "shooting" else ""
+    lines = [
+        f"{fit.map.name or 'The map'} fitted to {fit.observations} values{replicates}: "
+        f"loss {fit.loss}{segments}, {fit.noise} noise",
+        "",
+        *aligned(_parameter_rows(fit)),
+        "",
+        *aligned(_variable_rows(fit)),
+        "",
+        f"AIC {fit.aic:.2f}, from log-likelihood {fit.log_likelihood:.2f} and {fit.unknowns} unknowns",
+        f"Regime: {fit.dynamics()}",
+        *(f"Note: {note}" for note in fit.notes),
+    ]
+    return "\n".join(lines)
+
+
+def _parameter_rows(fit: Fit) -> list[list[str]]:
+    rows = [["parameter", "estimate", f"{100 * fit.settings['level']:g}% interval", ""]]
+    for name, (low, high) in fit.intervals.items():
+        interval = "none" if math.isnan(low) else f"{low:.6g} to {high:.6g}"
+        rows.append([name, f"{fit.params[name]:.6g}", interval, _remark(fit, name)])
+    return rows
+
+
+def _variable_rows(fit: Fit) -> list[list[str]]:
+    rows = [["variable", "start", "process sd", "observation sd", "R^2"]]
+    shares = fit.r_squared
+    for i, name in enumerate(fit.map.variables):
+        seen = ["unobserved", "", ""]
+        if name in shares:
+            seen = [
+                f"{fit.process_sd[i]:.3g}",
+                f"{fit.observation_sd[i]:.3g}",
+                f"{shares[name]:.3f}",
+            ]
+        rows.append([name, f"{fit.states[0, i]:.6g}", *seen])
+    return rows
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -1,0 +1,184 @@
+"""Turns data as users hold them into series with a row for each step."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from iterata.arguments import floats, show
+from iterata.fitting.columns import assign, checked_columns, find_time, require_columns
+
+if TYPE_CHECKING:
+    from iterata.arguments import Floats, Integers
+    from iterata.map import Map
+
+
+@dataclass(frozen=True)
+class Series:
+    times: Floats
+    values: Floats
+    """A column for each variable, and then for each driver."""
+
+
+class _Table:
+    """An array, a dict of columns or a DataFrame."""
+
+    def __init__(self, source: Any) -> None:
+        pandas = sys.modules.get("pandas")
+        if isinstance(source, Mapping):
+            import pandas
+        if pandas and isinstance(source, Mapping | pandas.Series | pandas.DataFrame):
+            self._frame: Any = pandas.DataFrame(source)
+            self.labels: list[Hashable] = list(self._frame.columns)
+            return
+        array = floats("data", np.ma.filled(source * 1.0, np.nan) if np.ma.isMA(source) else source)
+        if array.ndim not in (1, 2):
+            raise ValueError(
+                f"data must have a row for each step, not the shape {array.shape}"
+                + ("; read a file with iterata.tables.read_table" if array.ndim == 0 else "")
+            )
+        self._frame = None
+        self._array = array[:, None] if array.ndim == 1 else array
+        self.labels = list(range(self._array.shape[1]))
+
+    def numbers(self, label: Any) -> Floats:
+        if self._frame is None:
+            return self._array[:, self.labels.index(label)]
+        from iterata.tables import numeric
+
+        return numeric(self._frame, label)
+
+    def groups(self, label: Hashable) -> list[Integers]:
+        """The rows that share each value of a column, in order of first appearance."""
+        import pandas
+
+        codes, _ = pandas.factorize(
+            self.numbers(label) if self._frame is None else self._frame[label]
+        )
+        if (codes < 0).any():
+            raise ValueError(f"row {codes.argmin() + 1} has no replicate in column {label!r}")
+        return [np.flatnonzero(codes == code) for code in range(codes.max(initial=-1) + 1)]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """The keywords of `fit` that say how its data are laid out."""
+
+    map: Map
+    columns: Mapping[str, Hashable] | None
+    time: Hashable | None
+    replicate: Hashable | None
+    dt: float | None
+
+    @property
+    def chosen(self) -> dict[str, Hashable]:
+        return {} if self.columns is None else checked_columns(self.map, self.columns)
+
+    @property
+    def drivers(self) -> list[str]:
+        return [name for name in self.chosen if name not in self.map.variables]
+
+    def read(self, data: object) -> tuple[list[Series], float]:
+        """The replicates, with NaN in their gaps, and the time that a step takes."""
+        sources = data if _holds_replicates(data, self.map.dimension) else [data]
+        found = [series for source in sources for series in self._split(_Table(source))]  # type: ignore[attr-defined]
+        found = [series for series in found if series.times.size]
+        if not found:
+            raise ValueError("the data have too few rows: none of them holds a value")
+        dt = _step_of(found, self.dt)
+        return [_on_grid(series, dt, self.map.dimension) for series in found], dt
+
+    def _split(self, table: _Table) -> Iterator[Series]:
+        chosen = self.chosen
+        time = self.time
+        if time is None and len(table.labels) > 1:
+            time = find_time(self.map, table.labels, [*chosen.values(), self.replicate])
+        keys = [label for label in (time, self.replicate) if label is not None]
+        require_columns(table.labels, [*keys, *chosen.values()])
+        columns = assign(self.map, [label for label in table.labels if label not in keys], chosen)
+        require_columns(table.labels, list(columns.values()))
+
+        numbers = {name: table.numbers(label) for name, label in columns.items()}
+        blank = np.full_like(next(iter(numbers.values())), np.nan)
+        names = [*self.map.variables, *self.drivers]
+        values = np.column_stack([numbers.get(name, blank) for name in names])
+        times = None if time is None else table.numbers(time)
+        groups = (
+            [np.arange(len(values))] if self.replicate is None else table.groups(self.replicate)
+        )
+        for rows in groups:
+            when = np.arange(len(rows)) * _given_step(self.dt) if times is None else times[rows]
+            yield _trimmed(Series(when, values[rows]), self.map.dimension, time)
+
+
+def _holds_replicates(data: object, dimension: int) -> bool:
+    """A list of short rows is one series; a list of anything longer is several."""
+    if isinstance(data, np.ndarray):
+        return data.ndim == 3
+    if not isinstance(data, list | tuple) or not data:
+        return False
+    first = data[0]
+    if isinstance(first, Mapping) or np.ndim(first) > 1:
+        return True
+    return (
+        np.ndim(first) == 1
+        and len(first) > dimension
+        and (len(first) > len(data) or any(np.shape(other) != np.shape(first) for other in data))
+    )
+
+
+def _trimmed(series: Series, dimension: int, time: Hashable | None) -> Series:
+    """Without the empty rows at its ends, and with its times checked."""
+    seen = np.flatnonzero(~np.isnan(series.values[:, :dimension]).all(axis=1))
+    kept = np.arange(seen[0], seen[-1] + 1) if seen.size else seen
+    kept = kept[~np.isnan(series.times[kept]) | np.isin(kept, seen)]
+    times = series.times[kept]
+    if not np.isfinite(times).all():
+        raise ValueError(f"column {time!r} holds the times, so each row with a value needs one")
+    if (wrong := np.flatnonzero(np.diff(times) <= 0)).size:
+        before, after = times[wrong[0] : wrong[0] + 2]
+        raise ValueError(
+            f"the times in column {time!r} must rise, but {after:g} follows {before:g}; sort the "
+            "rows or, if the table holds several series, give replicate the column that names them"
+        )
+    return Series(times, series.values[kept])
+
+
+def _given_step(dt: float | None) -> float:
+    step = floats("dt", 1 if dt is None else dt)
+    if step.ndim != 0 or not 0 < step < np.inf:
+        raise ValueError(f"dt must be a positive number, not {show(dt)}")
+    return float(step)
+
+
+def _step_of(found: list[Series], dt: float | None) -> float:
+    spacings = np.concatenate([np.diff(series.times) for series in found])
+    return float(spacings.min()) if dt is None and spacings.size else _given_step(dt)
+
+
+def _on_grid(series: Series, dt: float, dimension: int) -> Series:
+    # Spacings are rounded one by one, so that times with few digits do not drift off the grid.
+    spacings = np.diff(series.times) / dt
+    steps = np.rint(spacings)
+    if (wrong := np.flatnonzero((abs(spacings - steps) > 0.1) | (steps == 0))).size:
+        before, after = series.times[wrong[0] : wrong[0] + 2]
+        raise ValueError(
+            f"the times {before:g} and {after:g} are not a whole number of steps of {dt:g} apart; "
+            "give dt the time that one step takes"
+        )
+    if steps.sum() > 1000 * steps.size:
+        raise ValueError(
+            f"in steps of {dt:g}, the {series.times.size} rows would be spread over "
+            f"{steps.sum():g}; give dt the time that one step takes"
+        )
+    rows = np.concatenate([[0], steps.cumsum()]).astype(np.int64)
+    grid = np.arange(rows[-1] + 1)
+    values = np.full((grid.size, series.values.shape[1]), np.nan)
+    values[rows] = series.values
+    # A driver keeps its value through rows that the table leaves out.
+    values[:, dimension:] = series.values[np.searchsorted(rows, grid, "right") - 1, dimension:]
+    return Series(np.interp(grid, rows, series.times), values)
