@@ -1,5 +1,6 @@
 #include "fitting/bootstrap.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace iterata::fitting {
@@ -77,6 +78,16 @@ Refit Bootstrap::resample_residuals(optimize::Random& random) {
     const Vector end = shooting.paths().states.bottomRows(1).transpose();
     return {shooting.volley().parameters,
             end.allFinite() ? end : draw_end(solution_->filter, random)};
+}
+
+void remove_bias(const Data& data, const Vector& estimate, Table<double>& samples) {
+    for (Index i = 0; i < samples.cols(); ++i) {
+        std::vector<double> sorted(samples.col(i).begin(), samples.col(i).end());
+        std::ranges::sort(sorted);
+        const double bias = sorted[sorted.size() / 2] - estimate(i);
+        samples.col(i) =
+            (samples.col(i) - 2 * bias).max(data.bounds.lower(i)).min(data.bounds.upper(i));
+    }
 }
 
 } // namespace iterata::fitting

@@ -29,4 +29,8 @@ class Bootstrap {
     std::vector<double> residuals_; // of shooting: weighted, and as wide as the noise itself
 };
 
+/// Fitting a start for every segment biases shooting, and its refits, whose truth is the estimate,
+/// show by how much. This moves them from that far above the estimate to that far below it.
+void remove_bias(const Data& data, const Vector& estimate, Table<double>& samples);
+
 } // namespace iterata::fitting

@@ -41,11 +41,30 @@ Quadratic filter_at(const Likelihood& likelihood, Vector x, const Vector& parame
     return likelihood.maximise(x, holding(bounds, x, 0, parameters.size()));
 }
 
+/// Schwarz's price, in log-likelihood, for one more unknown.
+double price_of_unknown(const Data& data) { return std::log(data.counted.sum()) / 2; }
+
+/// Whether the filter leaves room for there being no process noise. Where errors grow, it takes
+/// its own error of linearising for a little of that, so there its likelihood cannot decide.
+bool may_be_deterministic(const Likelihood& likelihood, const Quadratic& kalman, double growth) {
+    if (growth > 0.1) {
+        return log_ratio(kalman.x) < -1;
+    }
+    return log_ratio(kalman.x) < 0 &&
+           without_process_noise(likelihood, kalman.x).value <
+               kalman.value + price_of_unknown(*likelihood.filter->problem().data);
+}
+
+/// Whether shooting's estimate of the noise is the filter's, within their errors.
+bool explains_as_well(double variance, const Quadratic& kalman) {
+    const bool negligible = log_ratio(kalman.x) < -4;
+    return variance <= (negligible ? 1.5 : 1.2) * kalman.variance;
+}
+
 } // namespace
 
 Solution choose_filter(const Data& data, const Estimates& estimates, Loss wanted) {
-    // Schwarz's price for one more unknown.
-    const double price = std::log(data.counted.sum()) / 2;
+    const double price = price_of_unknown(data);
     const bool simple = wanted == Loss::Auto
                             ? estimates.one_step.value <= estimates.kalman.value + price
                             : wanted == Loss::OneStep;
@@ -55,18 +74,17 @@ Solution choose_filter(const Data& data, const Estimates& estimates, Loss wanted
 
 Solution consider_shooting(const Likelihood& likelihood, Solution kalman, const FitOptions& options,
                            exec::Worker& worker) {
-    // The filter takes its own error of linearising for a little process noise, so this is lenient.
-    constexpr double most_log_ratio = -1;
-    constexpr double most_excess = 1.1;
+
     constexpr Index least_freedom = 3;
     const Problem& problem = likelihood.filter->problem();
     const Vector& x = kalman.filter.x;
     const bool asked = options.loss == Loss::Shooting;
-    if (!asked && (options.loss != Loss::Auto || x(x.size() - 1) > most_log_ratio)) {
+    const double growth = growth_rate(likelihood, x);
+    if (!asked &&
+        !(options.loss == Loss::Auto && may_be_deterministic(likelihood, kalman.filter, growth))) {
         return kalman;
     }
-    const Index length =
-        options.segment > 0 ? options.segment : segment_length(growth_rate(likelihood, x));
+    const Index length = options.segment > 0 ? options.segment : segment_length(growth);
     Shooting shooting(problem, problem.scaled, unaimed(problem, x, length), worker);
     const Volley& volley = shooting.volley();
     double variance = std::numeric_limits<double>::infinity();
@@ -83,7 +101,7 @@ Solution consider_shooting(const Likelihood& likelihood, Solution kalman, const 
                  : "some orbit escapes from every start tried; shorten them") +
             ", or use the loss kalman");
     }
-    if (!asked && !(variance <= most_excess * kalman.filter.variance)) {
+    if (!asked && !explains_as_well(variance, kalman.filter)) {
         return kalman;
     }
     return {Loss::Shooting, filter_at(likelihood, x, volley.parameters), length, volley,

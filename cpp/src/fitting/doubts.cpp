@@ -28,9 +28,7 @@ Vector inflation(const Matrix& information) {
 std::optional<Vector> errors_if_observational(const Likelihood& likelihood,
                                               const Quadratic& one_step, const Bounds& bounds) {
     constexpr double clearly_worse = 4;
-    Vector x = one_step.x;
-    x(x.size() - 1) = observation_only;
-    const Quadratic other = likelihood.maximise(x, holding(bounds, x, x.size() - 1, 1));
+    const Quadratic other = without_process_noise(likelihood, one_step.x);
     if (other.value > one_step.value + clearly_worse) {
         return std::nullopt;
     }

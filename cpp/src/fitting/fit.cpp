@@ -142,6 +142,9 @@ void resample(const Problem& problem, const Solution& solution, const FitOptions
             worker.credit(1.0 / static_cast<double>(count));
         }
     });
+    if (solution.loss == Loss::Shooting) {
+        remove_bias(*problem.data, solution.volley.parameters, ensemble.samples);
+    }
 }
 
 } // namespace

@@ -86,6 +86,12 @@ Quadratic Likelihood::maximise(const Vector& start, const Bounds& bounds, double
     return polish([&](const Vector& x) { return expand(x, bounds); }, start, bounds, tolerance);
 }
 
+Quadratic without_process_noise(const Likelihood& likelihood, Vector x) {
+    const Bounds bounds = bounds_for(*likelihood.filter->problem().data, Loss::Kalman);
+    log_ratio(x) = observation_only;
+    return likelihood.maximise(x, holding(bounds, x, x.size() - 1, 1));
+}
+
 double log_likelihood(const Problem& problem, double value) {
     const double count = problem.data->counted.sum();
     return problem.log_slope - value - count * (1 + std::log(2 * std::numbers::pi)) / 2;

@@ -26,6 +26,9 @@ struct Likelihood {
     double added_variance = least_variance;
 };
 
+/// The best fit near `x` that has all its noise in the observations.
+Quadratic without_process_noise(const Likelihood& likelihood, Vector x);
+
 /// The log-likelihood of the values as they were given, from one of `Likelihood::values`.
 double log_likelihood(const Problem& problem, double value);
 

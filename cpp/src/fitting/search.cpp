@@ -99,7 +99,7 @@ Estimates search(const Likelihood& likelihood, const FitOptions& options) {
     // Each search may have found a valley that the other missed.
     for (const double ratio : {2.0, -4.0}) {
         Vector start = found.one_step.x;
-        start(start.size() - 1) = ratio;
+        log_ratio(start) = ratio;
         try_start(likelihood, start, kalman, found.kalman);
     }
     try_start(likelihood, found.kalman.x, one_step, found.one_step);

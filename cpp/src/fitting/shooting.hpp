@@ -36,10 +36,11 @@ class Shooting {
     Paths paths();
 
   private:
-    bool try_starts(const Table<double>& states, optimize::Random& random);
-    Vector guess(const Segment& segment, const Table<double>& states, Index back,
-                 const Vector& shift) const;
-    void settle(const Vector& parameters, std::vector<Shot>& shots);
+    void try_starts(const Table<double>& states, Index attempt, optimize::Random& random);
+    Vector guess(const Segment& segment, const Table<double>& states, Index back, double noise,
+                 optimize::Random& random) const;
+    void settle_gradually(std::span<const Segment> segments, std::span<Shot> shots);
+    void settle(const Vector& parameters, std::span<const Segment> segments, std::span<Shot> shots);
     Quadratic expand(const Vector& parameters);
 
     const Problem* problem_;

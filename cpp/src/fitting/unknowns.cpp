@@ -41,7 +41,7 @@ Variances variances_at(const Problem& problem, const Vector& x) {
         total(observed[j]) = std::exp(2 * x(std::ssize(problem.data->estimated) + j));
     }
     total = (total / total.sum()).cwiseProduct(problem.spread.cwiseAbs2());
-    const double ratio = x(x.size() - 1);
+    const double ratio = log_ratio(x);
     return {total / (1 + std::exp(-ratio)), total / (1 + std::exp(ratio))};
 }
 

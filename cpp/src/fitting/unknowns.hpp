@@ -14,6 +14,9 @@ inline constexpr double process_only = 1000;
 /// chaotic orbit at the first fold and never find it again.
 inline constexpr double observation_only = -14;
 
+inline double& log_ratio(Vector& x) { return x(x.size() - 1); }
+inline double log_ratio(const Vector& x) { return x(x.size() - 1); }
+
 /// Bounds for all the unknowns, under Loss::OneStep or Loss::Kalman.
 Bounds bounds_for(const Data& data, Loss loss);
 
