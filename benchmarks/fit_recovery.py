@@ -17,7 +17,6 @@ import numpy as np
 
 import iterata as it
 
-ROWS = 200
 TRANSIENT = 100
 TOLERANCE = 0.02
 
@@ -38,6 +37,7 @@ class Case:
     """Additive, as a share of each variable's standard deviation."""
     log_observation: float = 0
     log_process: float = 0
+    rows: int = 200
     hidden: bool = False
     gaps: float = 0
 
@@ -52,14 +52,14 @@ class Case:
     def series(self, random):
         state = random.uniform(0.05, 0.3, self.map.dimension)
         rows = []
-        for _ in range(TRANSIENT + ROWS):
+        for _ in range(TRANSIENT + self.rows):
             state = np.array(self.step(state, **self.truth))
             state *= math.exp(self.log_process * random.normal())
             rows.append(state)
         data = np.array(rows[TRANSIENT:])
         data += self.observation * data.std(axis=0) * random.normal(size=data.shape)
         data *= np.exp(self.log_observation * random.normal(size=data.shape))
-        data[random.uniform(size=ROWS) < self.gaps] = np.nan
+        data[random.uniform(size=self.rows) < self.gaps] = np.nan
         return data[:, 0] if self.hidden else data
 
 
@@ -73,6 +73,10 @@ CASES = {
     "henon_x_only": Case(henon, CLASSIC, hidden=True),
     "henon_gaps": Case(henon, CLASSIC, gaps=0.2),
     "henon_noisy": Case(henon, CLASSIC, observation=0.1),
+    "ricker_3.8_noisy": Case(ricker, {"r": 3.8}, observation=0.07),
+    "ricker_3.8_log": Case(ricker, {"r": 3.8}, observation=0, log_observation=0.1),
+    "ricker_cycle": Case(ricker, {"r": 2.3, "K": 1.0}, observation=0.1),
+    "ricker_short": Case(ricker, {"r": 2.6, "K": 1.0}, observation=0, log_process=0.1, rows=25),
     "ricker_process": Case(ricker, {"r": 2.6, "K": 1.0}, observation=0, log_process=0.1),
     "ricker_both": Case(
         ricker, {"r": 2.6, "K": 1.0}, observation=0, log_process=0.1, log_observation=0.1

@@ -23,6 +23,19 @@ std::vector<double> pooled_residuals(const Solution& solution) {
     return pool;
 }
 
+/// How much too narrow the refits' scatter is. It takes the size of the noise as known, which
+/// costs the ratio of Student's quantile to the normal one, here at 95% and to first order.
+double small_sample_factor(const Data& data, const Solution& solution) {
+    const auto student = [](double freedom) { return 1 + 1.21 / freedom; };
+    if (solution.loss == Loss::Shooting) {
+        return student(static_cast<double>(solution.volley.freedom()));
+    }
+    // Reweighting also sees residuals that the fit has shrunk.
+    const double count = data.counted.sum();
+    const double freedom = count - static_cast<double>(data.estimated.size());
+    return student(freedom) * std::sqrt((count + 1) / freedom);
+}
+
 } // namespace
 
 Bootstrap::Bootstrap(const Problem& problem, const Solution& solution, exec::Worker& worker)
@@ -33,7 +46,15 @@ Bootstrap::Bootstrap(const Problem& problem, const Solution& solution, exec::Wor
 }
 
 Refit Bootstrap::refit(optimize::Random& random) {
-    return solution_->loss == Loss::Shooting ? resample_residuals(random) : reweight_rows(random);
+    const Data& data = *problem_->data;
+    Refit found =
+        solution_->loss == Loss::Shooting ? resample_residuals(random) : reweight_rows(random);
+    const Vector estimate = solution_->filter.x.head(data.parameters);
+    found.parameters =
+        (estimate + small_sample_factor(data, *solution_) * (found.parameters - estimate))
+            .cwiseMax(data.bounds.lower.head(data.parameters))
+            .cwiseMin(data.bounds.upper.head(data.parameters));
+    return found;
 }
 
 /// Rubin's Bayesian bootstrap. Simulating the fit instead would trust the form of its noise, and
@@ -62,32 +83,56 @@ Vector Bootstrap::draw_end(const Quadratic& estimate, optimize::Random& random) 
     return end;
 }
 
-/// The fitted orbits are the truth, and are observed again with errors drawn from the residuals.
-Refit Bootstrap::resample_residuals(optimize::Random& random) {
-    const Volley& volley = solution_->volley;
-    Table<double> scaled = problem_->scaled - solution_->paths.residuals;
-    for (Index row = 0; row < scaled.rows(); ++row) {
+Table<double> Bootstrap::draw_errors(optimize::Random& random) const {
+    Table<double> errors = Table<double>::Zero(problem_->scaled.rows(), problem_->scaled.cols());
+    for (Index row = 0; row < errors.rows(); ++row) {
         for (const int i : problem_->data->observed) {
             const double sign = random.uniform() < 0.5 ? -1 : 1;
-            scaled(row, i) +=
-                sign * residuals_[random.below(std::ssize(residuals_))] / volley.weights(i);
+            errors(row, i) = sign * residuals_[random.below(std::ssize(residuals_))] /
+                             solution_->volley.weights(i);
         }
     }
-    Shooting shooting(*problem_, scaled, volley, *worker_);
-    shooting.refine(refit_tolerance);
-    const Vector end = shooting.paths().states.bottomRows(1).transpose();
-    return {shooting.volley().parameters,
-            end.allFinite() ? end : draw_end(solution_->filter, random)};
+    return errors;
 }
 
-void remove_bias(const Data& data, const Vector& estimate, Table<double>& samples) {
-    for (Index i = 0; i < samples.cols(); ++i) {
-        std::vector<double> sorted(samples.col(i).begin(), samples.col(i).end());
-        std::ranges::sort(sorted);
-        const double bias = sorted[sorted.size() / 2] - estimate(i);
-        samples.col(i) =
-            (samples.col(i) - 2 * bias).max(data.bounds.lower(i)).min(data.bounds.upper(i));
+/// Takes the fitted orbits for the truth, and fits them as seen with these errors.
+Volley Bootstrap::shoot_again(const Table<double>& errors, Paths* paths) {
+    const Table<double> scaled = problem_->scaled - solution_->paths.residuals + errors;
+    Shooting shooting(*problem_, scaled, solution_->volley, *worker_);
+    shooting.refine(refit_tolerance);
+    if (paths != nullptr) {
+        *paths = shooting.paths();
     }
+    return shooting.volley();
+}
+
+Refit Bootstrap::resample_residuals(optimize::Random& random) {
+    Paths paths;
+    const Vector found = shoot_again(draw_errors(random), &paths).parameters;
+    const Vector end = paths.states.bottomRows(1).transpose();
+    // Refits scatter about the raw estimate plus the bias, and the estimate is the raw one less it.
+    const Vector bias = solution_->volley.parameters - solution_->filter.x.head(found.size());
+    return {found - 2 * bias, end.allFinite() ? end : draw_end(solution_->filter, random)};
+}
+
+Vector Bootstrap::unbiased(optimize::Random& random) {
+    // Opposite errors cancel each other's first-order effect, so a few pairs are enough.
+    constexpr Index pairs = 19;
+    const Bounds& bounds = problem_->data->bounds;
+    Vector estimate = solution_->volley.parameters;
+    Matrix means(pairs, estimate.size());
+    for (Index pair = 0; pair < pairs; ++pair) {
+        const Table<double> errors = draw_errors(random);
+        means.row(pair) = (shoot_again(errors).parameters + shoot_again(-errors).parameters) / 2;
+    }
+    for (Index i = 0; i < estimate.size(); ++i) {
+        std::sort(means.col(i).begin(), means.col(i).end());
+        if (bounds.lower(i) < estimate(i) && estimate(i) < bounds.upper(i)) {
+            estimate(i) =
+                std::clamp(2 * estimate(i) - means(pairs / 2, i), bounds.lower(i), bounds.upper(i));
+        }
+    }
+    return estimate;
 }
 
 } // namespace iterata::fitting

@@ -16,10 +16,15 @@ class Bootstrap {
     Bootstrap(const Problem& problem, const Solution& solution, exec::Worker& worker);
 
     Refit refit(optimize::Random& random);
+    /// Fitting a start for every segment biases shooting, by as much in a long series as in a short
+    /// one. This gives its parameters less the bias that refits show.
+    Vector unbiased(optimize::Random& random);
 
   private:
     Refit reweight_rows(optimize::Random& random);
     Refit resample_residuals(optimize::Random& random);
+    Table<double> draw_errors(optimize::Random& random) const;
+    Volley shoot_again(const Table<double>& errors, Paths* paths = nullptr);
     Vector draw_end(const Quadratic& estimate, optimize::Random& random);
 
     const Problem* problem_;
@@ -28,9 +33,5 @@ class Bootstrap {
     Filter filter_;
     std::vector<double> residuals_; // of shooting: weighted, and as wide as the noise itself
 };
-
-/// Fitting a start for every segment biases shooting, and its refits, whose truth is the estimate,
-/// show by how much. This moves them from that far above the estimate to that far below it.
-void remove_bias(const Data& data, const Vector& estimate, Table<double>& samples);
 
 } // namespace iterata::fitting

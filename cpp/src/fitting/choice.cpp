@@ -24,7 +24,7 @@ double growth_rate(const Likelihood& likelihood, const Vector& x) {
 
 /// Long segments are more exact, until errors grow about twentyfold along one.
 Index segment_length(double growth) {
-    return std::lround(std::clamp(3 / std::max(growth, 1e-3), 4.0, 25.0));
+    return std::lround(std::clamp(3 / std::max(growth, 1e-3), 6.0, 25.0));
 }
 
 Volley unaimed(const Problem& problem, const Vector& x, Index length) {
@@ -32,13 +32,6 @@ Volley unaimed(const Problem& problem, const Vector& x, Index length) {
     return {cut(*problem.data, length),
             (noise.process + noise.observation).cwiseSqrt().cwiseInverse(),
             x.head(problem.data->parameters)};
-}
-
-/// The filter at the parameters that shooting found, so that every loss has the same likelihood.
-Quadratic filter_at(const Likelihood& likelihood, Vector x, const Vector& parameters) {
-    const Bounds bounds = bounds_for(*likelihood.filter->problem().data, Loss::Kalman);
-    x.head(parameters.size()) = parameters;
-    return likelihood.maximise(x, holding(bounds, x, 0, parameters.size()));
 }
 
 /// Schwarz's price, in log-likelihood, for one more unknown.
@@ -104,7 +97,7 @@ Solution consider_shooting(const Likelihood& likelihood, Solution kalman, const 
     if (!asked && !explains_as_well(variance, kalman.filter)) {
         return kalman;
     }
-    return {Loss::Shooting, filter_at(likelihood, x, volley.parameters), length, volley,
+    return {Loss::Shooting, with_parameters(likelihood, x, volley.parameters), length, volley,
             shooting.paths()};
 }
 

@@ -8,7 +8,7 @@ namespace iterata::fitting {
 /// The estimate under one loss.
 struct Solution {
     Loss loss = Loss::OneStep;
-    Quadratic filter;  // for shooting, the filter at its parameters
+    Quadratic filter;  // holds the estimate, and gives every loss the same likelihood
     Index segment = 0; // these three are for shooting
     Volley volley = {};
     Paths paths = {};

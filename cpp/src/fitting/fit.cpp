@@ -70,7 +70,10 @@ std::pair<std::size_t, Solution> search_scales(const std::vector<Problem>& probl
         throw std::invalid_argument(
             dynamics::title_of(data.map) +
             " gave NaN or overflowed on these data for all the parameter values tried; check the "
-            "bounds in free, and that each column holds the right variable");
+            "bounds in free, and that each column holds the right variable" +
+            (data.hidden.empty()
+                 ? ""
+                 : "; if an unobserved variable can run away, bound its start in free"));
     }
     return {best, std::move(solutions[best])};
 }
@@ -142,9 +145,6 @@ void resample(const Problem& problem, const Solution& solution, const FitOptions
             worker.credit(1.0 / static_cast<double>(count));
         }
     });
-    if (solution.loss == Loss::Shooting) {
-        remove_bias(*problem.data, solution.volley.parameters, ensemble.samples);
-    }
 }
 
 } // namespace
@@ -162,6 +162,11 @@ Fit fit(const Map& map, const std::vector<Table<double>>& replicates, const FitO
         Filter filter(problem, worker);
         if (solution.loss == Loss::Kalman) {
             solution = consider_shooting(Likelihood(filter), solution, options, worker);
+        }
+        if (solution.loss == Loss::Shooting) {
+            optimize::Random random(options.seed);
+            const Vector estimate = Bootstrap(problem, solution, worker).unbiased(random);
+            solution.filter = with_parameters(Likelihood(filter), solution.filter.x, estimate);
         }
         result = describe(filter, solution, options);
     });

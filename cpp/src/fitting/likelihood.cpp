@@ -92,6 +92,12 @@ Quadratic without_process_noise(const Likelihood& likelihood, Vector x) {
     return likelihood.maximise(x, holding(bounds, x, x.size() - 1, 1));
 }
 
+Quadratic with_parameters(const Likelihood& likelihood, Vector x, const Vector& parameters) {
+    const Bounds bounds = bounds_for(*likelihood.filter->problem().data, Loss::Kalman);
+    x.head(parameters.size()) = parameters;
+    return likelihood.maximise(x, holding(bounds, x, 0, parameters.size()));
+}
+
 double log_likelihood(const Problem& problem, double value) {
     const double count = problem.data->counted.sum();
     return problem.log_slope - value - count * (1 + std::log(2 * std::numbers::pi)) / 2;

@@ -29,6 +29,9 @@ struct Likelihood {
 /// The best fit near `x` that has all its noise in the observations.
 Quadratic without_process_noise(const Likelihood& likelihood, Vector x);
 
+/// The best fit near `x` that has these values of the free parameters.
+Quadratic with_parameters(const Likelihood& likelihood, Vector x, const Vector& parameters);
+
 /// The log-likelihood of the values as they were given, from one of `Likelihood::values`.
 double log_likelihood(const Problem& problem, double value);
 

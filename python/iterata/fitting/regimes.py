@@ -50,10 +50,10 @@ class Dynamics:
         text = self.regime.name.lower() + (f", period {self.period}" if self.period else "")
         if not np.isnan(self.exponent):
             text += f", largest exponent {self.exponent:.3g}"
-        if not np.isnan(self.exponent_interval[0]):
-            text += " ({:.3g} to {:.3g})".format(*self.exponent_interval)
+            if not np.isnan(self.exponent_interval[0]):
+                text += " ({:.3g} to {:.3g})".format(*self.exponent_interval)
         shares = [
-            f"{100 * share:.3g}% {regime.name.lower()}" for regime, share in self.shares.items()
+            f"{share:.1%} {regime.name.lower()}" for regime, share in self.shares.items()
         ]
         return text + (f"; refits: {', '.join(shares)}" if shares else "")
 
