@@ -29,12 +29,15 @@ Fit, from `fit`
     replicate: which one, counted from 1; by default the last.
     forecast: the steps to add to the last replicate; 0 for none.
 
+History, from `optimize.minimize`
+    optimum: a known least value, to draw the gap to it.
+
 `cobweb(map)` and `phase_portrait(map)` iterate and draw in one call. A new type of result gets its
 plot from a function decorated with `@drawing(ItsType)`.
 """
 
 # Importing these registers their plots.
-from iterata.plot import charts, diagrams, fits, spectra  # noqa: F401
+from iterata.plot import charts, convergence, diagrams, fits, spectra  # noqa: F401
 from iterata.plot.dispatch import draw, drawing
 from iterata.plot.orbits import cobweb, phase_portrait
 
