@@ -88,6 +88,8 @@ def study(name, seeds, loss):
     case = CASES[name]
     map, free = case.map, {key: BOUNDS[key] for key in case.truth}
     truth = np.array(list(case.truth.values()))
+    settled = map.with_params(case.truth).with_x0([0.1] * map.dimension)
+    exponent = it.lyapunov(settled, steps=10**7).exponents[0]
     errors, covered, seconds, losses = [], [], [], Counter()
     for seed in seeds:
         data = case.series(np.random.default_rng(seed))
@@ -95,9 +97,10 @@ def study(name, seeds, loss):
         fit = it.fit(map, data, free, loss=loss, seed=seed, threads=1, progress=False)
         seconds.append(time.perf_counter() - began)
         errors.append(abs(fit.estimates / truth - 1).max())
-        covered.append((fit.limits[:, 0] <= truth) & (truth <= fit.limits[:, 1]))
+        low, high = np.vstack([fit.limits, fit.exponent_interval]).T
+        covered.append((low <= [*truth, exponent]) & (high >= [*truth, exponent]))
         losses[fit.loss] += 1
-    coverage = zip(free, np.mean(covered, axis=0), strict=True)
+    coverage = zip([*free, "exponent"], np.mean(covered, axis=0), strict=True)
     cells = [
         name,
         f"{np.mean(np.array(errors) <= TOLERANCE):.1%}",

@@ -15,6 +15,8 @@ from iterata.tables import read_table
 
 counts = read_table(Path(os.environ["ITERATA_DATA"], "blowflies", "blowflies.csv"))
 series = counts[counts["set"] == 4]
+# The regular cycles fade in the second year, so the two parts are fitted apart.
+early, late = series[series["day"] <= 400], series[series["day"] > 400]
 
 
 def blowflies(delay):
@@ -28,15 +30,16 @@ def blowflies(delay):
     return it.Map("\n".join(equations), name=f"blowflies, delay {delay}")
 
 
-def fitted(delay, **options):
+def fitted(part, delay, **options):
     free = {"P": (0, 50), "K": (10, 10_000), "s": (0, 1)}
-    return it.fit(blowflies(delay), series, free, columns={"N": "count"}, noise="sqrt", **options)
+    return it.fit(blowflies(delay), part, free, columns={"N": "count"}, noise="sqrt", **options)
 
 
-scores = {delay: fitted(delay, bootstrap=0).aic for delay in range(5, 10)}
+scores = {delay: fitted(early, delay, bootstrap=0).aic for delay in range(4, 10)}
 for delay, aic in scores.items():
     print(f"delay {delay}: AIC {aic:.1f}")
 
-fit = fitted(min(scores, key=scores.get))
-print(f"\n{fit}")
+best = min(scores, key=scores.get)
+fit, later = fitted(early, best), fitted(late, best)
+print(f"\nUp to day 400\n{fit}\n\nAfter day 400\n{later}")
 fit.save("blowflies.png")

@@ -71,7 +71,7 @@ struct Fit {
     Table<double> states = {};
     /// Likewise, the observed variables as predicted from the rows before; NaN in a first row.
     Table<double> predicted = {};
-    /// Of the values as given, after each replicate's first row, whatever the loss and the scale.
+    /// The filter's greatest, of the values as given, after each replicate's first row.
     double log_likelihood = 0;
     Index observations = 0; ///< the values that it counts
     Index unknowns = 0;     ///< parameters, unobserved starts and levels of noise

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fitting/choice.hpp"
+#include "fitting/solution.hpp"
 
 namespace iterata::fitting {
 

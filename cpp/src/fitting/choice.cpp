@@ -1,5 +1,7 @@
 #include "fitting/choice.hpp"
 
+#include "fitting/bootstrap.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -61,8 +63,8 @@ Solution choose_filter(const Data& data, const Estimates& estimates, Loss wanted
     const bool simple = wanted == Loss::Auto
                             ? estimates.one_step.value <= estimates.kalman.value + price
                             : wanted == Loss::OneStep;
-    return simple ? Solution{Loss::OneStep, estimates.one_step}
-                  : Solution{Loss::Kalman, estimates.kalman};
+    const Quadratic& chosen = simple ? estimates.one_step : estimates.kalman;
+    return {simple ? Loss::OneStep : Loss::Kalman, chosen, chosen.value};
 }
 
 Solution consider_shooting(const Likelihood& likelihood, Solution kalman, const FitOptions& options,
@@ -81,8 +83,8 @@ Solution consider_shooting(const Likelihood& likelihood, Solution kalman, const 
     Shooting shooting(problem, problem.scaled, unaimed(problem, x, length), worker);
     const Volley& volley = shooting.volley();
     double variance = std::numeric_limits<double>::infinity();
+    optimize::Random random(options.seed);
     if (volley.freedom() >= least_freedom) {
-        optimize::Random random(options.seed);
         shooting.aim(likelihood.filter->track(x).states, random);
         variance = volley.squares() / static_cast<double>(volley.freedom());
     }
@@ -97,8 +99,12 @@ Solution consider_shooting(const Likelihood& likelihood, Solution kalman, const 
     if (!asked && !explains_as_well(variance, kalman.filter)) {
         return kalman;
     }
-    return {Loss::Shooting, with_parameters(likelihood, x, volley.parameters), length, volley,
-            shooting.paths()};
+    Solution solution{Loss::Shooting, kalman.filter, kalman.least,
+                      length,         volley,        shooting.paths()};
+    solution.filter =
+        with_parameters(likelihood, x, Bootstrap(problem, solution, worker).unbiased(random));
+    solution.least = std::min(solution.least, solution.filter.value);
+    return solution;
 }
 
 } // namespace iterata::fitting

@@ -1,18 +1,9 @@
 #pragma once
 
 #include "fitting/search.hpp"
-#include "fitting/shooting.hpp"
+#include "fitting/solution.hpp"
 
 namespace iterata::fitting {
-
-/// The estimate under one loss.
-struct Solution {
-    Loss loss = Loss::OneStep;
-    Quadratic filter;  // holds the estimate, and gives every loss the same likelihood
-    Index segment = 0; // these three are for shooting
-    Volley volley = {};
-    Paths paths = {};
-};
 
 /// Of the filter's two estimates, the one asked for; else the simpler, unless it is clearly worse.
 Solution choose_filter(const Data& data, const Estimates& estimates, Loss wanted);

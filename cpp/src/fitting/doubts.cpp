@@ -1,5 +1,6 @@
 #include "fitting/doubts.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace iterata::fitting {
@@ -35,6 +36,18 @@ std::optional<Vector> errors_if_observational(const Likelihood& likelihood,
     return standard_errors(other.information, bounds);
 }
 
+/// Data that never change give one equation for each variable. Local tests can miss that, at a
+/// point where the map stands still everywhere.
+bool too_constant(const Data& data) {
+    const auto is_constant = [&](int i) {
+        const auto column = data.values.col(i);
+        return column.maxCoeff<Eigen::PropagateNumbers>() ==
+               column.minCoeff<Eigen::PropagateNumbers>();
+    };
+    return data.parameters > std::ssize(data.observed) && data.drivers.empty() &&
+           std::ranges::all_of(data.observed, is_constant);
+}
+
 } // namespace
 
 std::vector<Doubt> find_doubts(Likelihood likelihood, const Solution& solution, bool chosen) {
@@ -52,7 +65,7 @@ std::vector<Doubt> find_doubts(Likelihood likelihood, const Solution& solution, 
 
     std::vector<Doubt> doubts(data.parameters, Doubt::None);
     for (Index i = 0; i < data.parameters; ++i) {
-        if (inflated(i) > 1e8) {
+        if (inflated(i) > 1e8 || too_constant(data)) {
             doubts[i] = Doubt::Confounded;
         } else if (!(2 * 1.96 * errors(i) < 1)) {
             doubts[i] = Doubt::Weak;

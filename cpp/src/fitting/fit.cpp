@@ -2,6 +2,7 @@
 
 #include "dynamics/checks.hpp"
 #include "fitting/bootstrap.hpp"
+#include "fitting/choice.hpp"
 #include "fitting/doubts.hpp"
 
 #include <algorithm>
@@ -63,7 +64,7 @@ std::pair<std::size_t, Solution> search_scales(const std::vector<Problem>& probl
         }
     });
     const auto merit = [&](std::size_t i) {
-        return log_likelihood(problems[i], solutions[i].filter.value);
+        return log_likelihood(problems[i], solutions[i].least);
     };
     const std::size_t best = count > 1 && merit(1) > merit(0) ? 1 : 0;
     if (!std::isfinite(merit(best))) {
@@ -103,12 +104,24 @@ Ensemble ensemble_of(const Problem& problem, const Solution& solution,
     return ensemble;
 }
 
+/// A segment knows its hidden start poorly, so shooting's replaces the filter's only in a first
+/// row, where the filter knows less still.
+void prefer_paths(const Data& data, const Table<double>& paths, Table<double>& states) {
+    const Table<double> merged = paths.isNaN().select(states, paths);
+    for (const int i : data.observed) {
+        states.col(i) = merged.col(i);
+    }
+    for (Index r = 0; r < data.replicates(); ++r) {
+        states.row(data.edges[r]) = merged.row(data.edges[r]);
+    }
+}
+
 Fit describe(Filter& filter, const Solution& solution, const FitOptions& options) {
     const Problem& problem = filter.problem();
     const Data& data = *problem.data;
     Track track = filter.track(solution.filter.x);
     if (solution.loss == Loss::Shooting) {
-        track.states = solution.paths.states.isNaN().select(track.states, solution.paths.states);
+        prefer_paths(data, solution.paths.states, track.states);
     }
     const std::vector<double> start(track.states.data(), track.states.data() + problem.dimension());
     return {
@@ -119,7 +132,7 @@ Fit describe(Filter& filter, const Solution& solution, const FitOptions& options
         .doubts = find_doubts(Likelihood(filter), solution, options.loss == Loss::Auto),
         .states = track.states,
         .predicted = track.predicted,
-        .log_likelihood = log_likelihood(problem, solution.filter.value),
+        .log_likelihood = log_likelihood(problem, solution.least),
         .observations = static_cast<Index>(data.counted.sum()),
         .unknowns = std::ssize(data.estimated) + std::ssize(data.observed) +
                     (solution.loss == Loss::OneStep ? 0 : 1),
@@ -163,11 +176,7 @@ Fit fit(const Map& map, const std::vector<Table<double>>& replicates, const FitO
         if (solution.loss == Loss::Kalman) {
             solution = consider_shooting(Likelihood(filter), solution, options, worker);
         }
-        if (solution.loss == Loss::Shooting) {
-            optimize::Random random(options.seed);
-            const Vector estimate = Bootstrap(problem, solution, worker).unbiased(random);
-            solution.filter = with_parameters(Likelihood(filter), solution.filter.x, estimate);
-        }
+
         result = describe(filter, solution, options);
     });
     if (options.bootstrap > 0) {

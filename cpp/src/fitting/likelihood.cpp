@@ -95,7 +95,13 @@ Quadratic without_process_noise(const Likelihood& likelihood, Vector x) {
 Quadratic with_parameters(const Likelihood& likelihood, Vector x, const Vector& parameters) {
     const Bounds bounds = bounds_for(*likelihood.filter->problem().data, Loss::Kalman);
     x.head(parameters.size()) = parameters;
-    return likelihood.maximise(x, holding(bounds, x, 0, parameters.size()));
+    const Bounds held = holding(bounds, x, 0, parameters.size());
+    Quadratic near = likelihood.maximise(x, held);
+    // With next to no process noise, the least change of parameters can make the filter lose the
+    // orbit.
+    log_ratio(x) = -2;
+    Quadratic afresh = likelihood.maximise(x, held);
+    return afresh.value < near.value ? afresh : near;
 }
 
 double log_likelihood(const Problem& problem, double value) {

@@ -51,7 +51,9 @@ def command(
         Texts,
         Option(metavar="NAME=COLUMN", help="The column of a variable or a parameter. Repeatable."),
     ] = None,
-    time: Annotated[str | None, _column_option("Each row's time.")] = None,
+    time: Annotated[
+        str | None, _column_option("Each row's time; none, to go by the order.")
+    ] = None,
     replicate: Annotated[str | None, _column_option("The name of each row's series.")] = None,
     dt: Annotated[
         float | None, Option(metavar="TIME", help="One step; by default the least spacing.")
@@ -99,7 +101,7 @@ def command(
     destination = Output(paths, json, {"forecast": steps} if drawn else {})
     keywords: dict[str, Any] = {
         "columns": values._named("--column", column or (), "VARIABLE=COLUMN"),
-        "time": time,
+        "time": False if time == "none" else time,
         "replicate": replicate,
         "dt": dt,
         "loss": loss,

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from iterata.map import Map
 
 # The headings of a time column, in lower case.
-_TIMES = ("t", "time", "step", "generation", "year", "month", "week", "day")
+_TIMES = ("t", "time", "step", "generation", "year", "month", "week", "day", "date")
 
 
 def find_time(map: Map, labels: Sequence[Hashable], used: Sequence[Hashable]) -> Hashable | None:

@@ -16,7 +16,7 @@ from iterata.fitting.intervals import central, checked_level, least_samples
 from iterata.fitting.regimes import survey
 from iterata.fitting.result import LOSSES, NOISES, Fit
 from iterata.fitting.series import Reader, Series
-from iterata.map import Map, core_of, from_core
+from iterata.map import Map, core_of
 from iterata.optimize.execution import executing
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ def fit(
 ) -> Fit:
     """Estimates the parameters in `free`, each within its (lowest, highest), from measured series.
 
-    data: (T, d), (T,) for the first variable alone, a DataFrame, or a list of these for several
-        replicates. NaN is a gap, and a variable with no column is unobserved. `free` may bound
+    data: (T, d), (T,) for the first variable alone, a DataFrame, a file, or a list of these
+        for several replicates. NaN is a gap, and a variable with no column is unobserved. `free` may bound
         the start of such a variable.
     loss: where the noise is. "one_step": in the process. "shooting": in the observations, with
         segments of `segment` rows. "kalman": in both. "auto" chooses by likelihood.
@@ -59,7 +59,8 @@ def fit(
     columns: the column of each variable, if names or order do not tell. A parameter named here
         takes its values from that column, as a treatment or the weather would.
     time, replicate: the columns with each row's time, and the name of its series. Times that are
-        left out are gaps. A step takes `dt`, by default the least spacing.
+        left out are gaps. A step takes `dt`, by default the least spacing. `time=False` stops a
+        heading such as "year" from being taken for the times.
     bootstrap: the refits behind the intervals of `level`; by default 399, or 39 for a callback.
     max_evals: for each global search; by default 500 for each unknown.
     seed: the same one gives the same result, whatever the threads. None draws one.
@@ -83,7 +84,7 @@ def fit(
     with executing("fit", threads, progress, backend) as execution:
         found = _core.fit(core, values, ranges, reader.drivers, *options, seed, execution)
 
-    fitted = from_core(found["map"], map._callbacks)
+    fitted = _with_values(map, found["map"])
     names, samples = found["ensemble"]["parameters"], found["ensemble"]["samples"][:refits]
     quiet = None if progress is None else False
     regimes, periods, exponents = survey(
@@ -97,7 +98,7 @@ def fit(
         "loss": LOSSES[found["loss"]],
         "noise": NOISES[found["ensemble"]["noise"]],
         "segment": found["segment"] or None,
-        "drivers": reader.drivers,
+        "columns": replicates[0].columns,
         "dt": dt,
         "bootstrap": refits,
         "level": level,
@@ -149,6 +150,12 @@ def _refits(map: Map, bootstrap: int | None, level: float) -> int:
             f"not {count}"
         )
     return count
+
+
+def _with_values(map: Map, core: _core.Map) -> Map:
+    d = map.dimension
+    params = dict(zip(core.parameters, core.inputs[d:], strict=True))
+    return map.with_params(params).with_x0(core.inputs[:d])
 
 
 def _stacked(replicates: list[Series], dimension: int) -> dict[str, Any]:

@@ -52,9 +52,7 @@ class Dynamics:
             text += f", largest exponent {self.exponent:.3g}"
             if not np.isnan(self.exponent_interval[0]):
                 text += " ({:.3g} to {:.3g})".format(*self.exponent_interval)
-        shares = [
-            f"{share:.1%} {regime.name.lower()}" for regime, share in self.shares.items()
-        ]
+        shares = [f"{share:.1%} {regime.name.lower()}" for regime, share in self.shares.items()]
         return text + (f"; refits: {', '.join(shares)}" if shares else "")
 
 

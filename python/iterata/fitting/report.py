@@ -88,17 +88,18 @@ def _parameter_rows(fit: Fit) -> list[list[str]]:
 
 
 def _variable_rows(fit: Fit) -> list[list[str]]:
-    rows = [["variable", "start", "process sd", "observation sd", "R^2"]]
+    rows = [["variable", "column", "start", "process sd", "observation sd", "R^2"]]
     shares = fit.r_squared
     for i, name in enumerate(fit.map.variables):
-        seen = ["unobserved", "", ""]
+        seen = ["", "", ""]
         if name in shares:
             seen = [
                 f"{fit.process_sd[i]:.3g}",
                 f"{fit.observation_sd[i]:.3g}",
                 f"{shares[name]:.3f}",
             ]
-        rows.append([name, f"{fit.states[0, i]:.6g}", *seen])
+        column = fit.settings["columns"][name] if name in shares else "unobserved"
+        rows.append([name, column, f"{fit.states[0, i]:.6g}", *seen])
     return rows
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,12 +23,19 @@ class Series:
     times: Floats
     values: Floats
     """A column for each variable, and then for each driver."""
+    columns: dict[str, str]
+    """Where those came from."""
 
 
 class _Table:
-    """An array, a dict of columns or a DataFrame."""
+    """An array, a dict of columns, a DataFrame or a file."""
 
     def __init__(self, source: Any) -> None:
+        if isinstance(source, str | os.PathLike):
+            from iterata.tables import read_table
+
+            source = read_table(source)
+        # Arrays do not wait for pandas to load.
         pandas = sys.modules.get("pandas")
         if isinstance(source, Mapping):
             import pandas
@@ -37,10 +45,7 @@ class _Table:
             return
         array = floats("data", np.ma.filled(source * 1.0, np.nan) if np.ma.isMA(source) else source)
         if array.ndim not in (1, 2):
-            raise ValueError(
-                f"data must have a row for each step, not the shape {array.shape}"
-                + ("; read a file with iterata.tables.read_table" if array.ndim == 0 else "")
-            )
+            raise ValueError(f"data must have a row for each step, not the shape {array.shape}")
         self._frame = None
         self._array = array[:, None] if array.ndim == 1 else array
         self.labels = list(range(self._array.shape[1]))
@@ -51,6 +56,15 @@ class _Table:
         from iterata.tables import numeric
 
         return numeric(self._frame, label)
+
+    def is_calendar(self, label: Hashable) -> bool:
+        """Whether a column has dates or words, and no numbers."""
+        if self._frame is None:
+            return False
+        import pandas
+
+        column = self._frame[label]
+        return column.dtype.kind in "Mm" or pandas.to_numeric(column, errors="coerce").isna().all()
 
     def groups(self, label: Hashable) -> list[Integers]:
         """The rows that share each value of a column, in order of first appearance."""
@@ -82,10 +96,10 @@ class Reader:
     def drivers(self) -> list[str]:
         return [name for name in self.chosen if name not in self.map.variables]
 
-    def read(self, data: object) -> tuple[list[Series], float]:
+    def read(self, data: Any) -> tuple[list[Series], float]:
         """The replicates, with NaN in their gaps, and the time that a step takes."""
         sources = data if _holds_replicates(data, self.map.dimension) else [data]
-        found = [series for source in sources for series in self._split(_Table(source))]  # type: ignore[attr-defined]
+        found = [series for source in sources for series in self._split(_Table(source))]
         found = [series for series in found if series.times.size]
         if not found:
             raise ValueError("the data have too few rows: none of them holds a value")
@@ -94,8 +108,8 @@ class Reader:
 
     def _split(self, table: _Table) -> Iterator[Series]:
         chosen = self.chosen
-        time = self.time
-        if time is None and len(table.labels) > 1:
+        time = None if self.time is False else self.time
+        if self.time is None and len(table.labels) > 1:
             time = find_time(self.map, table.labels, [*chosen.values(), self.replicate])
         keys = [label for label in (time, self.replicate) if label is not None]
         require_columns(table.labels, [*keys, *chosen.values()])
@@ -106,13 +120,15 @@ class Reader:
         blank = np.full_like(next(iter(numbers.values())), np.nan)
         names = [*self.map.variables, *self.drivers]
         values = np.column_stack([numbers.get(name, blank) for name in names])
-        times = None if time is None else table.numbers(time)
+        untimed = time is None or (self.time is None and table.is_calendar(time))
+        times = None if untimed else table.numbers(time)
+        sources = {name: str(label) for name, label in columns.items()}
         groups = (
             [np.arange(len(values))] if self.replicate is None else table.groups(self.replicate)
         )
         for rows in groups:
             when = np.arange(len(rows)) * _given_step(self.dt) if times is None else times[rows]
-            yield _trimmed(Series(when, values[rows]), self.map.dimension, time)
+            yield _trimmed(Series(when, values[rows], sources), self.map.dimension, time)
 
 
 def _holds_replicates(data: object, dimension: int) -> bool:
@@ -122,7 +138,7 @@ def _holds_replicates(data: object, dimension: int) -> bool:
     if not isinstance(data, list | tuple) or not data:
         return False
     first = data[0]
-    if isinstance(first, Mapping) or np.ndim(first) > 1:
+    if isinstance(first, Mapping | os.PathLike) or np.ndim(first) > 1:
         return True
     return (
         np.ndim(first) == 1
@@ -145,7 +161,7 @@ def _trimmed(series: Series, dimension: int, time: Hashable | None) -> Series:
             f"the times in column {time!r} must rise, but {after:g} follows {before:g}; sort the "
             "rows or, if the table holds several series, give replicate the column that names them"
         )
-    return Series(times, series.values[kept])
+    return replace(series, times=times, values=series.values[kept])
 
 
 def _given_step(dt: float | None) -> float:
@@ -181,4 +197,4 @@ def _on_grid(series: Series, dt: float, dimension: int) -> Series:
     values[rows] = series.values
     # A driver keeps its value through rows that the table leaves out.
     values[:, dimension:] = series.values[np.searchsorted(rows, grid, "right") - 1, dimension:]
-    return Series(np.interp(grid, rows, series.times), values)
+    return replace(series, times=np.interp(grid, rows, series.times), values=values)
