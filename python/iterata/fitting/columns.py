@@ -14,11 +14,15 @@ if TYPE_CHECKING:
 _TIMES = ("t", "time", "step", "generation", "year", "month", "week", "day", "date")
 
 
+def is_time(label: Hashable) -> bool:
+    return str(label).lower().removesuffix("s") in _TIMES
+
+
 def find_time(map: Map, labels: Sequence[Hashable], used: Sequence[Hashable]) -> Hashable | None:
     """The first column that is headed as a time, and is not wanted for anything else."""
     for label in labels:
         spare = label not in used and label not in map.variables
-        if spare and str(label).lower().removesuffix("s") in _TIMES:
+        if spare and is_time(label):
             return label
     return None
 

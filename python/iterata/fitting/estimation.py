@@ -50,12 +50,12 @@ def fit(
 ) -> Fit:
     """Estimates the parameters in `free`, each within its (lowest, highest), from measured series.
 
-    data: (T, d), (T,) for the first variable alone, a DataFrame, a file, or a list of these
-        for several replicates. NaN is a gap, and a variable with no column is unobserved. `free` may bound
-        the start of such a variable.
+    data: (T, d), (T,) for the first variable alone, a DataFrame, a file, or a list of these for
+        several replicates. NaN is a gap, and a variable with no column is unobserved. `free` may
+        bound the start of such a variable.
     loss: where the noise is. "one_step": in the process. "shooting": in the observations, with
         segments of `segment` rows. "kalman": in both. "auto" chooses by likelihood.
-    noise: the scale on which it is additive. "auto" chooses "additive" or, for positive data, "log".
+    noise: the scale on which it is additive. "auto" chooses between "additive" and "log".
     columns: the column of each variable, if names or order do not tell. A parameter named here
         takes its values from that column, as a treatment or the weather would.
     time, replicate: the columns with each row's time, and the name of its series. Times that are

@@ -72,7 +72,7 @@ def page(fit: Fit) -> str:
         "",
         *aligned(_variable_rows(fit)),
         "",
-        f"AIC {fit.aic:.2f}, from log-likelihood {fit.log_likelihood:.2f} and {fit.unknowns} unknowns",
+        f"AIC {fit.aic:.2f}: log-likelihood {fit.log_likelihood:.2f}, {fit.unknowns} unknowns",
         f"Regime: {fit.dynamics()}",
         *(f"Note: {note}" for note in fit.notes),
     ]

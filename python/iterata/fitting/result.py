@@ -111,7 +111,7 @@ class Fit(Result):
 
     @property
     def observed(self) -> tuple[str, ...]:
-        seen = ~np.isnan(self.data).all(axis=0)
+        seen = [not np.isnan(column).all() for column in self.data.T]
         return tuple(name for name, flag in zip(self.map.variables, seen, strict=True) if flag)
 
     @property

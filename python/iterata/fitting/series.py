@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from iterata.arguments import floats, show
-from iterata.fitting.columns import assign, checked_columns, find_time, require_columns
+from iterata.fitting.columns import assign, checked_columns, find_time, is_time, require_columns
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Integers
@@ -27,26 +27,35 @@ class Series:
     """Where those came from."""
 
 
+def _as_frame(source: Any) -> Any:
+    """A DataFrame, or None for an array, which need not wait for pandas to load."""
+    if isinstance(source, str | os.PathLike):
+        from iterata.tables import read_table
+
+        return read_table(source)
+    if "pandas" not in sys.modules and not isinstance(source, Mapping):
+        return None
+    import pandas
+
+    if isinstance(source, Mapping | pandas.Series):
+        source = pandas.DataFrame(source)
+    if not isinstance(source, pandas.DataFrame):
+        return None
+    indexed_by_time = is_time(source.index.name) and source.index.name not in source.columns
+    return source.reset_index() if indexed_by_time else source
+
+
 class _Table:
     """An array, a dict of columns, a DataFrame or a file."""
 
     def __init__(self, source: Any) -> None:
-        if isinstance(source, str | os.PathLike):
-            from iterata.tables import read_table
-
-            source = read_table(source)
-        # Arrays do not wait for pandas to load.
-        pandas = sys.modules.get("pandas")
-        if isinstance(source, Mapping):
-            import pandas
-        if pandas and isinstance(source, Mapping | pandas.Series | pandas.DataFrame):
-            self._frame: Any = pandas.DataFrame(source)
+        self._frame: Any = _as_frame(source)
+        if self._frame is not None:
             self.labels: list[Hashable] = list(self._frame.columns)
             return
         array = floats("data", np.ma.filled(source * 1.0, np.nan) if np.ma.isMA(source) else source)
         if array.ndim not in (1, 2):
             raise ValueError(f"data must have a row for each step, not the shape {array.shape}")
-        self._frame = None
         self._array = array[:, None] if array.ndim == 1 else array
         self.labels = list(range(self._array.shape[1]))
 
@@ -127,7 +136,11 @@ class Reader:
             [np.arange(len(values))] if self.replicate is None else table.groups(self.replicate)
         )
         for rows in groups:
-            when = np.arange(len(rows)) * _given_step(self.dt) if times is None else times[rows]
+            when: Floats = (
+                np.arange(len(rows), dtype=np.float64) * _given_step(self.dt)
+                if times is None
+                else times[rows]
+            )
             yield _trimmed(Series(when, values[rows], sources), self.map.dimension, time)
 
 

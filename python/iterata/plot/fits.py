@@ -36,7 +36,7 @@ def plot_fit(
     last = int(fit.replicate[-1])
     number = last if replicate is None else whole("replicate", replicate, 1, last)
     rows = fit.replicate == number
-    future = _future(fit, forecast, continued=number == last, length=np.count_nonzero(rows))
+    future = _future(fit, forecast, continued=number == last, length=int(np.count_nonzero(rows)))
     panels = _panels(fit, ax, len(shown))
     entries: Entries = []
     for panel, i in zip(panels, shown, strict=True):
