@@ -22,14 +22,13 @@ escapes = {
     "handling time": ("exp(-a*P/(1 + h*H))", {"h": (0, 1)}),
     "egg limit": ("exp(-a*P/H)", {"a": (0, 10)}),
 }
+# Each fit finds its own loss and scale of noise, and AIC compares them all the same.
 fits = {
     name: it.fit(
         it.Map(f"F = {escape}; H' = R*H*F; P' = c*H*(1 - F)", name=name),
         generations,
         free={"R": (1, 5), "a": (0, 1), "c": (0, 3)} | extra,
         columns=columns,
-        loss="one_step",
-        noise="log",
     )
     for name, (escape, extra) in escapes.items()
 }

@@ -120,6 +120,15 @@ def test_sqrt_noise_takes_counts_with_zeros():
     assert math.isfinite(fit.aic)
 
 
+def test_counts_get_the_scale_that_evens_their_noise():
+    random = np.random.default_rng(2)
+    x = iterate(lambda x: [random.poisson(x * math.exp(2.5 * (1 - x / 200)))], [200])
+    fit = it.fit(it.maps.ricker, x, R | {"K": (1, 1000)}, bootstrap=0)
+    assert (fit.loss, fit.noise) == ("one_step", "sqrt")
+    # The root of a Poisson count has variance 1/4.
+    assert fit.process_sd[0] == pytest.approx(0.5, rel=0.15)
+
+
 def test_kalman_maximises_the_gaussian_likelihood_through_gaps():
     x = observed(autoregression(120), seed=5, share=0.7)
     x[[7, 8, 9, 40, 100]] = np.nan

@@ -74,7 +74,7 @@ def test_forms_of_replicates_agree():
         ({"free": {"r": (5, 0)}}, r"lower one first, not \(5, 0\)"),
         ({"free": {"r": (0, np.inf)}}, "must be finite"),
         ({"free": {"r": (3, 3)}}, "give it in params"),
-        ({"free": {"r": 3}}, r"must be \(lowest, highest\), not 3"),
+        ({"free": {"r": 3}}, "must be a pair of numbers, not 3"),
         ({"free": {"q": (0, 1)}}, "free names 'q'"),
         ({"free": R | {"x": (0, 1)}}, "a variable that is observed"),
         ({"free": {}}, "at least one parameter"),
@@ -211,9 +211,9 @@ def test_flour_beetles(example):
 def test_whitefly(example):
     found = example("whitefly")
     fits = found["fits"]
-    # At m = 1 and h = 0 these are the simplest model, so they cannot be less likely.
+    # At m = 1 and h = 0 these are the simplest model, so they can lose only their extra unknown.
     for name in ("interference", "handling time"):
-        assert fits[name].log_likelihood >= fits["Nicholson-Bailey"].log_likelihood - 1e-4
+        assert fits[name].aic <= fits["Nicholson-Bailey"].aic + 2 + 1e-3
     # In the table, each generation has two hosts for each that escaped in the one before.
     assert found["ranked"][0].params["R"] == pytest.approx(2, rel=0.1)
 

@@ -20,5 +20,6 @@ PYBIND11_MODULE(_core, module) {
     bind_execution(module);
     bind_dynamics(module);
     bind_fitting(module);
+    bind_skeleton(module);
     bind_optimize(module);
 }

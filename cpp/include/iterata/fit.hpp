@@ -15,7 +15,7 @@ enum class Loss : std::uint8_t {
 
 /// The scale on which the noise is additive. For an angle that is always its own.
 enum class Noise : std::uint8_t {
-    Auto, ///< Additive, or Log if all values are positive and it is likelier
+    Auto, ///< the likeliest of Additive, Log for positive values, and Sqrt for counts
     Additive,
     Log,
     Sqrt,

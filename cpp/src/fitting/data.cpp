@@ -90,10 +90,13 @@ void find_observed(Data& data) {
 Range usual_start(const Data& data, int variable) {
     const double given = data.map.inputs()[variable];
     const expr::Model& model = data.map.engine().model();
-    if (const expr::NodeId period = model.periods[variable]; period != expr::no_node) {
-        const expr::Node& node = model.graph[period];
-        const bool known = node.op == expr::Op::Constant && node.value > 0;
-        return {"", 0, known ? node.value : 2 * std::numbers::pi};
+    if (const expr::Angle angle = model.angles[variable]) {
+        const auto value_or = [&](expr::NodeId id, double usual) {
+            const bool known = id != expr::no_node && model.graph[id].op == expr::Op::Constant;
+            return known ? model.graph[id].value : usual;
+        };
+        const double start = value_or(angle.start, 0);
+        return {"", start, start + std::abs(value_or(angle.period, 2 * std::numbers::pi))};
     }
     const auto states = data.values.leftCols(data.map.dimension());
     const double largest = states.isNaN().select(0.0, states.abs()).maxCoeff();
@@ -182,10 +185,7 @@ Data::Data(const Map& fitted, const std::vector<Table<double>>& replicates,
     : map(fitted.accepting(names_in(options))) {
     dynamics::require_range("the number of variables in a fit", map.dimension(), 1, most_variables);
     for (const std::string& name : options.drivers) {
-        drivers.push_back(map.input_index(name, "drivers"));
-        if (drivers.back() < map.dimension()) {
-            refuse("drivers names " + name + ", which is a variable; it must name parameters");
-        }
+        drivers.push_back(dynamics::parameter_index(map, name, "drivers"));
     }
     stack(*this, replicates);
     check_values(*this);

@@ -26,13 +26,22 @@ std::vector<Problem> scales_to_try(const Data& data, const FitOptions& options) 
         return {Problem(data, options.noise, options.execution)};
     }
     std::vector<Problem> problems{Problem(data, Noise::Additive, options.execution)};
-    const auto is_angle = [&](int i) { return problems[0].scales[i].is_angle(); };
-    const auto has_logarithm = [&](int i) {
-        return is_angle(i) || !(data.values.col(i) <= 0).any();
-    };
-    if (std::ranges::all_of(data.observed, has_logarithm) &&
-        !std::ranges::all_of(data.observed, is_angle)) {
+    bool positive = true;
+    bool counts = true;
+    bool only_angles = true;
+    for (const int i : data.observed) {
+        if (!problems[0].scales[i].is_angle()) {
+            const auto column = data.values.col(i);
+            positive = positive && !(column <= 0).any();
+            counts = counts && !(column < 0 || column.floor() < column).any();
+            only_angles = false;
+        }
+    }
+    if (positive && !only_angles) {
         problems.emplace_back(data, Noise::Log, options.execution);
+    }
+    if (counts && !only_angles) {
+        problems.emplace_back(data, Noise::Sqrt, options.execution);
     }
     return problems;
 }
@@ -66,7 +75,10 @@ std::pair<std::size_t, Solution> search_scales(const std::vector<Problem>& probl
     const auto merit = [&](std::size_t i) {
         return log_likelihood(problems[i], solutions[i].least);
     };
-    const std::size_t best = count > 1 && merit(1) > merit(0) ? 1 : 0;
+    std::size_t best = 0;
+    for (std::size_t i = 1; i < problems.size(); ++i) {
+        best = merit(i) > merit(best) ? i : best;
+    }
     if (!std::isfinite(merit(best))) {
         throw std::invalid_argument(
             dynamics::title_of(data.map) +

@@ -10,18 +10,17 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import by_name, floats, show, whole
+from iterata.arguments import by_name, interval, show, whole
 from iterata.dynamics.grid import Grid
+from iterata.execution import executing
 from iterata.fitting.intervals import central, checked_level, least_samples
 from iterata.fitting.regimes import survey
 from iterata.fitting.result import LOSSES, NOISES, Fit
 from iterata.fitting.series import Reader, Series
 from iterata.map import Map, core_of
-from iterata.optimize.execution import executing
 
 if TYPE_CHECKING:
-    from iterata.arguments import Floats
-    from iterata.dynamics.job import Backend, Progress
+    from iterata.execution import Backend, Progress
 
 
 class FitWarning(UserWarning):
@@ -55,7 +54,8 @@ def fit(
         bound the start of such a variable.
     loss: where the noise is. "one_step": in the process. "shooting": in the observations, with
         segments of `segment` rows. "kalman": in both. "auto" chooses by likelihood.
-    noise: the scale on which it is additive. "auto" chooses between "additive" and "log".
+    noise: the scale on which it is additive. "auto" takes the likeliest of "additive", "log"
+        for positive values, and "sqrt" for counts.
     columns: the column of each variable, if names or order do not tell. A parameter named here
         takes its values from that column, as a treatment or the weather would.
     time, replicate: the columns with each row's time, and the name of its series. Times that are
@@ -66,7 +66,7 @@ def fit(
     seed: the same one gives the same result, whatever the threads. None draws one.
     """
     core = core_of(map)
-    bounds = _checked_bounds(free)
+    bounds = {k: list(interval(f"free[{k!r}]", v)) for k, v in by_name("free", free).items()}
     level = checked_level(level)
     refits = _refits(map, bootstrap, level)
     seed = secrets.randbits(48) if seed is None else whole("seed", seed, 0, 2**64 - 1)
@@ -121,16 +121,6 @@ def fit(
     for note in result.notes:
         warnings.warn(note, FitWarning, stacklevel=2)
     return result
-
-
-def _checked_bounds(free: object) -> dict[str, list[float]]:
-    bounds = {}
-    for name, ends in by_name("free", free).items():
-        pair: Floats = floats(f"free[{name!r}]", ends)
-        if pair.shape != (2,):
-            raise ValueError(f"free[{name!r}] must be (lowest, highest), not {show(ends)}")
-        bounds[name] = pair.tolist()
-    return bounds
 
 
 def _position(name: str, value: object, choices: Sequence[str]) -> int:

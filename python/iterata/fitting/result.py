@@ -11,12 +11,12 @@ import numpy as np
 from iterata import _core
 from iterata.arguments import numbers_by_name, whole
 from iterata.dynamics.result import Result, array
+from iterata.execution import executing
 from iterata.fitting import report
 from iterata.fitting.forecasts import Forecast
 from iterata.fitting.intervals import checked_level
 from iterata.fitting.regimes import Dynamics, survey
 from iterata.map import core_of
-from iterata.optimize.execution import executing
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Integers
@@ -165,7 +165,7 @@ class Fit(Result):
         level = checked_level(self.settings["level"] if level is None else level)
         seed = whole("seed", seed, 0, 2**64 - 1)
         ensemble = vars(self) | {"parameters": self.names, "noise": NOISES.index(self.noise)}
-        with executing("forecast", 1, None, "auto") as execution:
+        with executing("forecast") as execution:
             futures = _core.forecast(core_of(self.map), ensemble, steps, members, seed, execution)
         times = self.time[-1] + self.settings["dt"] * np.arange(1.0, steps + 1)
         return Forecast(times, futures.reshape(members, steps, -1), level)
