@@ -17,6 +17,7 @@ from iterata.skeleton.periodic import Cycle, Cycles, cycles, fixed_points
 
 if TYPE_CHECKING:
     from iterata import maps, optimize, plot, studies
+    from iterata.fitting import Fit, FitWarning, fit
     from iterata.storage import load, save
     from iterata.tracing import TraceError
 
@@ -33,6 +34,8 @@ __all__ = [
     "Cycles",
     "Diagram",
     "Event",
+    "Fit",
+    "FitWarning",
     "Grid",
     "Map",
     "Orbit",
@@ -44,6 +47,7 @@ __all__ = [
     "bifurcation",
     "classify",
     "cycles",
+    "fit",
     "fixed_points",
     "follow",
     "follow_curve",
@@ -63,6 +67,7 @@ __all__ = [
 # Loaded on first use, so that the first answer does not wait for them.
 _LAZY_MODULES = ("maps", "optimize", "plot", "studies")
 _LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
+_LAZY_NAMES |= dict.fromkeys(("fit", "Fit", "FitWarning"), "fitting")
 
 
 def __getattr__(name: str) -> object:

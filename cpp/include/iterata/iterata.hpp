@@ -5,6 +5,7 @@
 #include "iterata/catalogue.hpp"
 #include "iterata/classify.hpp"
 #include "iterata/cycles.hpp"
+#include "iterata/fit.hpp"
 #include "iterata/follow.hpp"
 #include "iterata/lyapunov.hpp"
 #include "iterata/map.hpp"

@@ -11,6 +11,7 @@ from iterata.cli import (
     bifurcation,
     chart,
     cycles,
+    fit,
     follow,
     lyapunov,
     maps,
@@ -31,6 +32,7 @@ _COMMANDS = (
     follow,
     basins,
     stabilize,
+    fit,
     minimize,
     study,
 )

@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 
 from iterata.cli import values
 from iterata.cli.messages import note
-from iterata.cli.sweep import Texts, count_option
+from iterata.cli.options import Texts, count_option
 from iterata.optimize import METHODS, WORKERS, minimize
 from iterata.storage.files import PICTURES, _split
 from iterata.storage.replacement import draft_for, replacing

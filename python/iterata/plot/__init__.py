@@ -30,6 +30,7 @@ Curve, from `follow_curve`, over the chart in `ax` or else a quick one: chart=Fa
 Basins, from `basins`: attractors=False.
 Controller, from `stabilize`: variable; before and after, the steps shown without and with control.
 History, from `optimize.minimize`: optimum, a known least value, to draw the gap to it.
+Fit, from `fit`: variables, a panel each; replicate, counted from 1; forecast, the steps to add.
 
 `cobweb(map)` and `phase_portrait(map)` iterate and draw in one call. A new type of result gets its
 plot from a function decorated with `@drawing(ItsType)`.
@@ -45,6 +46,7 @@ from iterata.plot import (  # noqa: F401
     cycles,
     diagrams,
     events,
+    fits,
     spectra,
 )
 from iterata.plot.dispatch import draw, drawing
