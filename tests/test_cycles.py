@@ -292,3 +292,29 @@ def test_roots_are_the_same_in_any_lane_and_backend():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_jump_is_no_fixed_point_from_the_side_that_does_not_own_it():
+    assert len(it.fixed_points(it.Map("x' = 0.5*x + 1 if x < 2 else 0.5*x", x0=0))) == 0
+    [owned] = it.fixed_points(it.Map("x' = 0.5*x + 1 if x <= 2 else 0.5*x", x0=0))
+    assert owned.points[0, 0] == approx(2)
+
+
+def test_the_gauss_map_has_a_fixed_point_for_each_whole_part():
+    found = it.fixed_points(it.Map("x' = mod(1/x, 1)", x0=0.1234), bounds={"x": (0.1, 1)})
+    expected = [(math.sqrt(n * n + 4) - n) / 2 for n in range(9, 0, -1)]
+    assert [cycle.points[0, 0] for cycle in found] == approx(expected)
+
+
+def test_a_region_of_cycles_is_one_family_of_two_dimensions():
+    hexagon = it.cycles(it.Map("x' = 1 - y + abs(x); y' = x", x0=(-0.1, 0)), 6)
+    assert [cycle.continuum for cycle in hexagon] == [2]
+    lyness = it.Map("x' = y; y' = (1 + y)/x", x0=(1, 2))
+    found = it.cycles(lyness, 5, bounds={"x": (0.1, 10), "y": (0.1, 10)})
+    assert [cycle.continuum for cycle in found] == [2]
+
+
+@pytest.mark.parametrize(("period", "necklaces"), [(8, 30), (10, 99)])
+def test_an_offset_adds_no_cycles(period, necklaces):
+    shifted = it.Map("x' = 1e6 + 4*(x - 1e6)*(1 - (x - 1e6))", x0=1e6 + 0.3)
+    assert len(it.cycles(shifted, period)) == necklaces

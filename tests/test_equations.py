@@ -163,3 +163,17 @@ def test_damaged_text_never_crashes():
         except ValueError:
             refused += 1
     assert 1500 < refused < 3000
+
+
+@pytest.mark.parametrize(
+    ("root", "expected"),
+    [
+        ("root(tan(t) - x, t, 1.2, 5)", np.pi + np.arctan(2)),
+        ("root(x/(t - 1.1), t, 0, 3)", np.nan),
+        ("root(t - x, t, 0, inf)", np.nan),
+        ("root(1/t - x, t, 0, 16)", 0.5),
+        ("root(floor(t) - x + 0.5, t, 0, 3.3)", 2),
+    ],
+)
+def test_a_pole_is_not_a_root(root, expected):
+    assert it.Map(f"x' = {root}")(2)[0] == pytest.approx(expected, nan_ok=True)

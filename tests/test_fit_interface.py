@@ -17,6 +17,8 @@ from test_fit import AB, HENON, RICKER, R, henon, observed, ricker
 
 import iterata as it
 from iterata.cli import main
+from iterata.fitting import FitWarning
+from iterata.fitting.series import Reader
 from iterata.plot.figures import detached_figure
 
 X = observed(ricker(3, rows=60))[:, 0]
@@ -222,3 +224,34 @@ def test_blowflies(example):
     found = example("blowflies")
     assert found["fit"].regime is it.Regime.QUASIPERIODIC
     assert found["later"].dynamics().period == 1
+
+
+@pytest.mark.parametrize("spelling", [None, "%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y"])
+@pytest.mark.parametrize("frequency", ["7D", "MS", "YS"])
+def test_dates_that_are_left_out_are_gaps(frequency, spelling):
+    counts = np.random.default_rng(0).uniform(0.5, 1.5, 40)
+    dates = pd.date_range("1980-01-01", periods=40, freq=frequency)
+    table = pd.DataFrame({"date": dates.strftime(spelling) if spelling else dates, "n": counts})
+    counts[[7, 20, 21]] = np.nan
+    [series], _ = Reader(it.maps.ricker, None, None, None, None).read(table.drop([7, 20, 21]))
+    np.testing.assert_array_equal(series.values[:, 0], counts)
+
+
+@pytest.mark.parametrize(
+    ("dates", "message"),
+    [
+        (["2020-03-01", "2020-02-01", "2020-01-01"], "must rise"),
+        (["2020-01-01", "2020-01-11", "2020-01-27"], "not a whole number of steps"),
+        (["2020-01-01", "2020-01-11", "soon"], "'soon', which is not a date"),
+    ],
+)
+def test_dates_that_are_no_steps_are_refused(dates, message):
+    with pytest.raises(ValueError, match=message):
+        it.fit(it.maps.ricker, {"date": dates, "n": [1, 2, 1]}, {"r": (0, 4)})
+
+
+def test_small_sampled_counts_get_a_note():
+    sizes = it.orbit(it.maps.ricker.with_params(r=3.3, K=20), steps=99)["x"]
+    counts = np.random.default_rng(0).poisson(sizes)
+    with pytest.warns(FitWarning, match="counts are below 5"):
+        it.fit(it.maps.ricker, counts, {"r": (0, 5), "K": (1, 100)}, bootstrap=0)

@@ -355,3 +355,17 @@ def test_a_border_collision_curve():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_cascade_goes_on_past_a_collision_that_lands_on_a_repeller():
+    capped = it.Map("x' = min(4*x*(1 - x), h)", params={"h": 0.5}, x0=0.3)
+    events = it.follow(capped, "h", (0.5, 0.92)).events
+    assert [event.period for event in events[:2]] == [1, 2]
+    assert [event.value for event in events[:2]] == approx([0.75, (5 + math.sqrt(5)) / 8])
+
+
+def test_the_edge_of_a_tongue_ends_at_its_tip():
+    text = "x' = mod(x + w - K/(2*pi)*sin(2*pi*x), 1)"
+    circle = it.Map(text, params={"w": 0, "K": 0.5}, x0=0.1)
+    curve = it.follow_curve(circle, it.follow(circle, "w", (0, 0.2)).events[0], "K", (0, 1))
+    assert curve["w"] == approx(curve["K"] / (2 * math.pi), abs=1e-8)

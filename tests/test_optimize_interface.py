@@ -272,3 +272,8 @@ def test_the_command(run, tmp_path):
 )
 def test_the_command_explains(run, line, code, words):
     assert words in run(line, code).err
+
+
+def test_a_masked_value_ranks_last():
+    result = it.optimize.minimize(lambda x: 1 + np.ma.log(x).sum() ** 2, [(-5, 5)], seed=0)
+    assert result.fun == pytest.approx(1)

@@ -160,3 +160,13 @@ def test_a_callback_closes_its_loop_too(options):
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         it.stabilize(HENON, **{"cycle": SADDLE} | options)
+
+
+@pytest.mark.parametrize("period", [4, 8])
+@pytest.mark.parametrize("poles", [0.5, -0.5, (0.3 + 0.4j, 0.3 - 0.4j), (0.2, -0.7)])
+def test_slow_poles_on_a_long_cycle_hold_the_nonlinear_map(period, poles):
+    holmes = it.Map("x' = y; y' = -0.2*x + 2.77*y - y^3", x0=(0.1, 0.2))
+    control = it.stabilize(holmes, it.cycles(holmes, period)[-1], control="y", poles=poles)
+    expected = np.poly(np.broadcast_to(poles, 2))
+    assert np.poly(control.multipliers) == pytest.approx(expected, abs=1e-6)
+    assert it.classify(control.map).period == period

@@ -36,11 +36,12 @@ def whole(name: str, value: object, least: int = 0, most: int = 10**15) -> int:
 
 
 def floats(name: str, values: object) -> Floats:
-    """A new array of real numbers."""
+    """A new array of real numbers, with NaN for any that are masked."""
     try:
-        array = np.asarray(values)
+        array = np.asanyarray(values)
         if array.dtype.kind in "biuf" or (array.dtype.kind == "O" and None not in array):
-            return array.astype(np.float64)
+            copy = array.astype(np.float64)
+            return copy if type(copy) is np.ndarray else np.asarray(np.ma.filled(copy, np.nan))
     except (TypeError, ValueError, OverflowError):
         pass
     raise TypeError(f"{name} must hold real numbers, not {show(values)}")

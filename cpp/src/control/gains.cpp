@@ -5,6 +5,7 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <Eigen/LU>
 #include <Eigen/QR>
 
 namespace iterata::control {
@@ -95,6 +96,62 @@ MatrixXd place(const MatrixXd& a, const MatrixXd& b, const Poles& poles) {
     return best;
 }
 
+double largest(const Gains& gains) {
+    double greatest = gains.empty() ? dynamics::infinity : 0;
+    for (const MatrixXd& gain : gains) {
+        greatest = gain.allFinite() ? std::max(greatest, gain.norm()) : dynamics::infinity;
+    }
+    return greatest;
+}
+
+/// Gains under which each step of a lap makes an equal share of each pole. Arbitrary pushes, added
+/// to the `gentle` law, are met by one periodic eigenvector a pole. Empty if those are dependent.
+Gains spread_poles(const LinearCycle& cycle, const Gains& gentle, const Poles& poles, int trial) {
+    using Eigen::MatrixXcd;
+    const Index q = cycle.period();
+    const Index d = cycle.dimension();
+    const Index m = cycle.controls();
+    const MatrixXd arbitrary = irregular(m * q, d, trial);
+    std::vector<MatrixXd> vectors(q, MatrixXd(d, d));
+    Index column = 0;
+    for (const Complex pole : poles) {
+        if (pole.imag() < 0) {
+            continue;
+        }
+        const Index width = pole.imag() > 0 ? 2 : 1;
+        const Eigen::VectorXcd pushes =
+            arbitrary.middleCols(column, width) * Eigen::Vector2cd(1, Complex(0, 1)).head(width);
+        const double share = std::pow(std::abs(pole), 1 / static_cast<double>(q));
+        // The last column is a vector, and the others its dependence on the vector at the start.
+        const auto lap = [&](MatrixXcd state) {
+            for (Index k = 0; k < q; ++k) {
+                vectors[k].col(column) = state.col(d).real();
+                if (width == 2) {
+                    vectors[k].col(column + 1) = state.col(d).imag();
+                }
+                state = (cycle.a[k] + cycle.b[k] * gentle[k]).lazyProduct(state).eval();
+                state.col(d) += cycle.b[k].lazyProduct(pushes.segment(k * m, m));
+                state /= share;
+            }
+            return MatrixXcd(state * (std::abs(pole) / pole));
+        };
+        MatrixXcd start = MatrixXcd::Identity(d, d + 1);
+        const MatrixXcd end = lap(start);
+        start.col(d) = (start - end).leftCols(d).partialPivLu().solve(end.col(d));
+        lap(start);
+        column += width;
+    }
+    Gains gains = gentle;
+    for (Index k = 0; k < q; ++k) {
+        const Eigen::ColPivHouseholderQR<MatrixXd> qr(vectors[k].transpose());
+        if (!(std::abs(qr.matrixR()(d - 1, d - 1)) > 1e-6 * qr.maxPivot())) {
+            return {};
+        }
+        gains[k] += qr.solve(MatrixXd(arbitrary.middleRows(k * m, m).transpose())).transpose();
+    }
+    return gains;
+}
+
 /// The multipliers' greatest modulus under delayed feedback, whose state is the last period + 1
 /// points.
 double delayed_radius(const LinearCycle& cycle, const MatrixXd& gain) {
@@ -156,8 +213,8 @@ Gains regulator(const LinearCycle& cycle, const MatrixXd& state_cost, const Matr
     return {};
 }
 
-/// On a longer cycle a regulator keeps the deviation small, and the gain at one point sets the
-/// poles.
+/// On a longer cycle a regulator keeps the deviation small, and the poles are set by the gain at
+/// one point or by all, whichever is smaller.
 Gains place_poles(const LinearCycle& cycle, const Poles& poles, const Execution& execution) {
     const Index q = cycle.period();
     const Gains gentle = q == 1 ? Gains(1)
@@ -178,7 +235,17 @@ Gains place_poles(const LinearCycle& cycle, const Poles& poles, const Execution&
             best[point] = gain;
         }
     }
-    return best;
+    if (q == 1 || gentle.empty()) {
+        return best;
+    }
+    for (int trial = 0; trial < 200 && std::ranges::count(poles, Complex(0)) == 0; ++trial) {
+        Gains spread = spread_poles(cycle, gentle, poles, trial);
+        if (largest(spread) < largest(best)) {
+            best = std::move(spread);
+        }
+    }
+    // Past this, the law is linear only within rounding of the cycle.
+    return largest(best) < 1e3 * std::max(1.0, largest(gentle)) ? best : Gains();
 }
 
 Gains delayed_gain(const LinearCycle& cycle, const Execution& execution) {

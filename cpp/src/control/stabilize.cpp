@@ -134,7 +134,8 @@ Gains design(const Map& map, const Wiring& wiring, const Table<double>& points,
     }
     if (gains.empty()) {
         constexpr std::array failures{
-            "these poles cannot be placed accurately on this cycle; use method lqr",
+            "these poles cannot be placed accurately, or with moderate gains, on this cycle; use "
+            "method lqr",
             "the regulator does not converge: a neutral direction has no cost in Q, or can hardly "
             "be pushed",
             "no delayed feedback was found that holds this cycle; there is none if an odd number "

@@ -3,6 +3,7 @@
 #include "expr/derivative.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace iterata::exec {
 namespace {
@@ -21,7 +22,9 @@ struct SolverRows {
     int far = t + 3;
     int place = t + 4;     // of t in the scan
     int searching = t + 5; // 0 once the lane has finished the present stage
-    int count = t + 6;
+    int limit = t + 6;     // a value past this, inside the bracket, marks a pole
+    int pole = t + 7;
+    int count = t + 8;
 };
 
 Expr same_sign(Expr a, Expr b) { return call(Op::Equal, a < 0, b < 0); }
@@ -53,7 +56,9 @@ Loop scan(const Equation& equation) {
     loop.each_step(rows.near, select(onward, t, near));
     loop.each_step(rows.near_value, select(onward, value, before));
     loop.each_step(rows.far, select(searching, t, loop.row(rows.far)));
-    loop.each_step(rows.place, place);
+    loop.each_step(rows.place, select(onward, place, loop.row(rows.place)));
+    const Expr limit = select(abs(hi - lo) < 1e300, 1e6 * (abs(before) + abs(value)), t.number(-1));
+    loop.each_step(rows.limit, select(searching, limit, loop.row(rows.limit)));
     loop.each_step(rows.searching, onward);
     return loop;
 }
@@ -79,6 +84,8 @@ Loop refinement(const Equation& equation) {
     loop.each_step(rows.t, select(moving, next, t));
     loop.each_step(rows.near, near);
     loop.each_step(rows.far, far);
+    loop.each_step(rows.pole, select(loop.row(rows.searching), loop.row(rows.limit) < abs(value),
+                                     loop.row(rows.pole)));
     loop.each_step(rows.searching,
                    select(select(inside, tolerance, 0x1p-8 * tolerance) < abs(next - t),
                           select(converged, t.number(0), moving), t.number(0)));
@@ -108,13 +115,28 @@ void RootSolver::solve(const double* arguments, double* out, int count,
     std::copy_n(lanes[0], width_, lanes[rows.t]);
     lanes.fill(rows.place, 1, 0);
     lanes.fill(rows.searching, 1, 1);
-    const LaneMask rootless = run(scan_, intervals + 1, width_ == 1 ? 2 : 6);
-    lanes.fill(rows.searching, 1, 1);
-    for_each_lane(rootless, [&](int lane) {
+    const auto give_up = [&](int lane) {
         lanes[rows.t][lane] = std::numeric_limits<double>::quiet_NaN();
-        lanes[rows.searching][lane] = 0;
-    });
-    run(refine_, most_refinements, 2);
+    };
+    LaneMask open = first_lanes(count);
+    for (int round = 0; open != 0 && round < intervals; ++round) {
+        const LaneMask rootless = run(scan_, intervals + 1, width_ == 1 ? 2 : 6);
+        for_each_lane(rootless, give_up);
+        lanes.fill(rows.searching, 1, 0);
+        for_each_lane(open & ~rootless, [&](int lane) { lanes[rows.searching][lane] = 1; });
+        lanes.fill(rows.pole, 1, 0);
+        run(refine_, most_refinements, 2);
+        // The sign changes at a pole too, and the scan goes on from past it.
+        open &= simd().outside(lanes[rows.pole], 1, width_, 0);
+        lanes.fill(rows.searching, 1, 0);
+        for_each_lane(open, [&](int lane) {
+            const double share = std::min(lanes[rows.place][lane] / intervals, 1.0);
+            lanes[rows.t][lane] = std::lerp(lanes[0][lane], lanes[1][lane], share);
+            lanes[rows.near_value][lane] = 0;
+            lanes[rows.searching][lane] = 1;
+        });
+    }
+    for_each_lane(open, give_up);
     std::copy_n(lanes[rows.t], width_, out);
 }
 

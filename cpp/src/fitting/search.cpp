@@ -50,6 +50,17 @@ Vector own_values(const Data& data, const Bounds& bounds) {
     return x;
 }
 
+/// Across a gap the map acts several times, which gives the likelihood many more valleys.
+Index evaluations_for_each_unknown(const Data& data) {
+    Index missing = 0;
+    for (const int i : data.observed) {
+        missing += data.values.col(i).isNaN().count();
+    }
+    const Index cells = data.rows() * std::ssize(data.observed);
+    return 500 +
+           (data.map.engine().model().opaque() ? 0 : 20'000 * std::min(missing, cells / 2) / cells);
+}
+
 Vector search_globally(const Likelihood& likelihood, const Bounds& bounds,
                        const FitOptions& options) {
     const Data& data = *likelihood.filter->problem().data;
@@ -61,11 +72,13 @@ Vector search_globally(const Likelihood& likelihood, const Bounds& bounds,
             values = likelihood.values(box.restore(points));
         }};
     const Bounds reduced = box.bounds();
-    const Minimum found = minimize(
-        objective, reduced,
-        {.max_evals = options.max_evals > 0 ? options.max_evals : 500 * reduced.lower.size(),
-         .seed = options.seed,
-         .execution = {.threads = 1}});
+    const Minimum found =
+        minimize(objective, reduced,
+                 {.max_evals = options.max_evals > 0
+                                   ? options.max_evals
+                                   : evaluations_for_each_unknown(data) * reduced.lower.size(),
+                  .seed = options.seed,
+                  .execution = {.threads = 1}});
     return box.restore(found.x.transpose()).transpose();
 }
 

@@ -124,6 +124,22 @@ class Search {
         return sum / static_cast<double>(u.size());
     }
 
+    /// Newton's method can converge on a jump of the map, from the side that does not own it.
+    bool closes(const VectorXd& u) {
+        Shooting& shooting = solver_.shooting;
+        shooting.evaluate(u);
+        const double own = shooting.residual();
+        double slope = 0;
+        VectorXd images = u;
+        for (Index k = 0; k < period_; ++k) {
+            slope = std::fmax(slope, shooting.jacobian(k).norm());
+            images.segment((k + 1) % period_ * shooting.dimension(), shooting.dimension()) +=
+                shooting.residuals().col(k);
+        }
+        shooting.evaluate(images);
+        return own < 1e-6 && (own == 0 || shooting.residual() < 1e-6 + 10 * slope * own);
+    }
+
     void take(const VectorXd& u) {
         const double key = key_of(u);
         const bool degenerate = solver_.free_directions(u, 1e-3).size() > 0;
@@ -135,6 +151,9 @@ class Search {
                 ++hits_[other->second];
                 return;
             }
+        }
+        if (!closes(u)) {
+            return;
         }
         const std::size_t families = families_.all().size();
         if (!degenerate || !families_.add(u)) {
@@ -163,7 +182,9 @@ class Search {
         with_borders.scale = solver_.shooting.scale;
         Cycles result{.cycles = {}, .bounds = {}, .starts = starts_, .truncated = truncated()};
         for (const VectorXd& u : found_) {
-            result.cycles.push_back(describe(with_borders, with_true_zeros(u)));
+            if (!families_.ends_at(u)) {
+                result.cycles.push_back(describe(with_borders, with_true_zeros(u)));
+            }
         }
         for (const Families::Family& family : families_.all()) {
             Cycle& cycle = result.cycles.emplace_back(

@@ -17,21 +17,34 @@ int Families::dimension_at(const VectorXd& u) {
     const Shooting& shooting = solver_->shooting;
     const MatrixXd directions = solver_->free_directions(u, 1e-8);
     const VectorXd units = shooting.scale.replicate(shooting.period(), 1);
-    int dimension = 0;
-    for (const auto& direction : directions.colwise()) {
+    const auto extends = [&](const VectorXd& direction, double slack) {
         const VectorXd step =
             probe / direction.cwiseQuotient(units).cwiseAbs().maxCoeff() * direction;
-        dimension += static_cast<int>(std::ranges::any_of(std::array{1.0, -1.0}, [&](double side) {
+        return std::ranges::any_of(std::array{1.0, -1.0}, [&](double side) {
             const VectorXd guess = u + side * step;
             VectorXd found = guess;
-            return solver_->solve(found) && shooting.distance(found, guess, 0) < probe / 2;
-        }));
+            return solver_->solve(found) && shooting.distance(found, guess, 0) < slack * probe;
+        });
+    };
+    int dimension = 0;
+    for (const auto& direction : directions.colwise()) {
+        dimension += extends(direction, 0.5) ? 1 : 0;
     }
-    return dimension;
+    // Where families cross, each direction may lead along one, but a mixture leads along none.
+    const auto mixture = [&](double frequency) -> VectorXd {
+        const Index count = directions.cols();
+        return directions * (frequency * VectorXd::LinSpaced(count, 1, static_cast<double>(count)))
+                                .array()
+                                .sin()
+                                .matrix();
+    };
+    const bool crossing = dimension > 1 && dimension == directions.cols() &&
+                          !(extends(mixture(1.2), 0.02) && extends(mixture(2.1), 0.02));
+    return dimension - (crossing ? 1 : 0);
 }
 
 /// Walks along the family towards a cycle, for as long as that brings it nearer.
-bool Families::connected(VectorXd from, const VectorXd& to) {
+bool Families::connected(VectorXd& from, const VectorXd& to) {
     const Shooting& shooting = solver_->shooting;
     auto [distance, shift] = shooting.nearest(from, to);
     for (int steps = 0; distance > stride / 4; ++steps) {
@@ -50,13 +63,29 @@ bool Families::connected(VectorXd from, const VectorXd& to) {
     return true;
 }
 
-bool Families::reaches(const Family& family, const VectorXd& u, double& distance) {
-    std::pair<double, const VectorXd*> best{dynamics::infinity, nullptr};
+std::pair<double, VectorXd> Families::nearest_sample(const Family& family,
+                                                     const VectorXd& u) const {
+    std::pair<double, const VectorXd*> best{dynamics::infinity, &family.samples.front()};
     for (const VectorXd& sample : family.samples) {
         best = std::min(best, {solver_->shooting.nearest(sample, u).first, &sample});
     }
-    distance = best.first;
-    return connected(*best.second, u);
+    return {best.first, *best.second};
+}
+
+bool Families::ends_at(const VectorXd& u) {
+    const Shooting& shooting = solver_->shooting;
+    return std::ranges::any_of(families_, [&](const Family& family) {
+        VectorXd member = nearest_sample(family, u).second;
+        if (!connected(member, u)) {
+            return false;
+        }
+        // Newton's method comes back to a cycle that is only near the family.
+        const auto [distance, shift] = shooting.nearest(u, member);
+        VectorXd close = solver_->between(u, member, shift, 0.01);
+        return distance < 1e-12 ||
+               (solver_->solve(close) &&
+                std::abs(shooting.distance(close, u, 0) / distance - 0.01) < 0.005);
+    });
 }
 
 bool Families::add(const VectorXd& u) {
@@ -69,12 +98,12 @@ bool Families::add(const VectorXd& u) {
     merged.extent << points.rowwise().minCoeff(), points.rowwise().maxCoeff();
     double gap = dynamics::infinity;
     std::erase_if(families_, [&](const Family& family) {
-        double distance = 0;
-        if (!reaches(family, u, distance)) {
+        auto [distance, sample] = nearest_sample(family, u);
+        if (!connected(sample, u)) {
             return false;
         }
         gap = std::min(gap, distance);
-        merged.dimension = std::min(merged.dimension, family.dimension); // it is more at a crossing
+        merged.dimension = std::max(merged.dimension, family.dimension); // it is less at an edge
         merged.samples.insert(merged.samples.end(), family.samples.begin(), family.samples.end());
         merged.extent.col(0) = merged.extent.col(0).cwiseMin(family.extent.col(0));
         merged.extent.col(1) = merged.extent.col(1).cwiseMax(family.extent.col(1));

@@ -17,12 +17,15 @@ class Families {
 
     /// False if the cycle is isolated.
     bool add(const VectorXd& u);
+    /// Whether a cycle that looks isolated is a corner of a family, on a border of the map.
+    bool ends_at(const VectorXd& u);
     [[nodiscard]] const std::vector<Family>& all() const { return families_; }
 
   private:
     int dimension_at(const VectorXd& u);
-    bool connected(VectorXd from, const VectorXd& to);
-    bool reaches(const Family& family, const VectorXd& u, double& distance);
+    bool connected(VectorXd& from, const VectorXd& to);
+    [[nodiscard]] std::pair<double, VectorXd> nearest_sample(const Family& family,
+                                                             const VectorXd& u) const;
 
     CycleSolver* solver_;
     std::vector<Family> families_;

@@ -323,7 +323,9 @@ Follower::Reason Follower::collide(Path& path, Node& node, Collision collision,
 void Follower::look_beyond(Path& path, const Node& node, double direction, Collision& collision) {
     const double value =
         path.parameter(node.u) + std::copysign(1e-4 * (range_.high - range_.low), direction);
-    const VectorXd point = path.shooting.points(node.u).col(collision.step);
+    // The point itself may lie exactly on a repelling cycle of the far side.
+    const VectorXd point = path.shooting.points(node.u).col(collision.step) +
+                           1e-9 * path.shooting.scale.head(map_->dimension());
     const Map beyond =
         map_->with_params({{parameter_, value}}).with_start({point.begin(), point.end()});
     const Chart chart = classify(beyond, {.max_period = 1024, .execution = options_->execution});
@@ -345,7 +347,8 @@ void Follower::look_beyond(Path& path, const Node& node, double direction, Colli
             .first < 5e-3) {
         born.hold_pieces(u);
         const auto exact = born.correct(u, born.along_parameter());
-        if (exact && find_event(path, event_at(path, node, EventKind::BorderCollision)) < 0) {
+        if (exact && born.shooting.least_period(exact->u, 1e-10) == collision.period &&
+            find_event(path, event_at(path, node, EventKind::BorderCollision)) < 0) {
             begin(exact->u, direction);
         }
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace iterata::skeleton {
 namespace {
@@ -82,6 +83,7 @@ bool CycleSolver::solve(VectorXd& u, const Limits* limits) {
     constexpr int patience = 4;
     double best = dynamics::infinity;
     int idle = 0;
+    double stride = 0;
     last_ = u;
     for (int iteration = 0; iteration < most_iterations; ++iteration) {
         const bool finite = shooting.evaluate(u);
@@ -111,7 +113,9 @@ bool CycleSolver::solve(VectorXd& u, const Limits* limits) {
         if (limits != nullptr) {
             confine(u, *limits);
         }
-        if (residual < 1e-8 && shooting.distance(u, last_, 0) < 1e-9 &&
+        const double before = std::exchange(stride, shooting.distance(u, last_, 0));
+        if (residual < 1e-8 && stride < 1e-9 &&
+            stride * stride * stride <= 1e-16 * before * before &&
             relative_residual(last_) < 1e-9 &&
             step_.cwiseAbs().maxCoeff() <=
                 1e-9 * u.cwiseAbs().maxCoeff()) { // the next step would be rounding

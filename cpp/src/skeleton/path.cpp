@@ -307,7 +307,13 @@ bool Path::stop_at_end(const Node& from, Node& to, Index j, Interval interval) {
     if (std::abs(end - parameter(to.u, j)) <= 1e-13 * (interval.high - interval.low)) {
         return false;
     }
+    const double step = length(to.u - from.u);
     to = locate(from, to, [&](const Node& node) { return parameter(node.u, j) - end; });
+    // The search stops short if the equations are singular at the end.
+    if (const double rest = (end - parameter(to.u, j)) / parameter(to.tangent, j);
+        std::abs(rest) <= step) {
+        to.u += rest * to.tangent;
+    }
     to.u(to.u.size() - shooting.free_count() + j) = end;
     return true;
 }

@@ -1,7 +1,7 @@
 """iterata fit"""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -90,7 +90,7 @@ def command(
     from iterata.tables import read_table
 
     fixed = values.assignments("--set", params or ())
-    bounds = _bounds(free)
+    bounds = values.ranges("--free", free)
     if both := fixed.keys() & bounds.keys():
         raise ValueError(f"--set and --free both name {min(both)!r}; keep one")
     steps = None if forecast is None else whole("--forecast", forecast)
@@ -98,9 +98,9 @@ def command(
     if any(path.exists() and Path(data).exists() and path.samefile(data) for path in paths):
         raise ValueError(f"-o would overwrite the data, {data}; choose another file")
     drawn = any(path.suffix.lower() in PICTURES for path in paths)
-    destination = Output(paths, json, {"forecast": steps} if drawn else {})
+    destination = Output(paths, json, {"forecast": steps} if drawn else {}, Fit)
     keywords: dict[str, Any] = {
-        "columns": values._named("--column", column or (), "VARIABLE=COLUMN"),
+        "columns": values.named("--column", column or (), "VARIABLE=COLUMN"),
         "time": False if time == "none" else time,
         "replicate": replicate,
         "dt": dt,
@@ -125,12 +125,6 @@ def command(
             note(f"Warning: {words}")
     if steps and not json:
         _show_forecast(result, steps)
-
-
-def _bounds(texts: Iterable[str]) -> dict[str, tuple[float, float]]:
-    """From `a=0:2,b=0:1`, in any number of pieces."""
-    given = values._named("--free", values._items(texts), "NAME=LO:HI")
-    return {name: values.interval(f"--free {name}", text) for name, text in given.items()}
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from iterata.cli import values
 from iterata.cli.messages import note
 from iterata.cli.options import Texts, count_option
 from iterata.optimize import METHODS, WORKERS, minimize
-from iterata.storage.files import PICTURES, _split
+from iterata.storage.files import PICTURES, split_suffix
 from iterata.storage.replacement import draft_for, replacing
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def command(
     as_json: Annotated[bool, Option("--json", help="Print the whole result as JSON.")] = False,
 ) -> None:
     """Find the least value of an expression within bounds."""
-    files = [_split(path, "write", _WRITTEN) for path in output or ()]
+    files = [split_suffix(path, "write", _WRITTEN) for path in output or ()]
     for path, _ in files:
         with draft_for(path):
             pass  # so that no search is run in vain
@@ -104,7 +104,7 @@ def _text_of(objective: str) -> str:
 def _ranges(texts: list[str]) -> dict[str, tuple[float, float]]:
     # A comma parts two ranges, unless it is the one in LO,HI.
     items = [item for text in texts for item in (text.split(",") if ":" in text else [text])]
-    named = values._named("--bounds", items, "NAME=LO:HI")
+    named = values.named("--bounds", items, "NAME=LO:HI")
     return {name: values.interval(f"--bounds {name}", text) for name, text in named.items()}
 
 

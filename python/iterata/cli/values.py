@@ -78,7 +78,7 @@ def names(text: str | None) -> list[str] | None:
 
 def assignments(option: str, texts: Iterable[str]) -> dict[str, float]:
     """From `a=1,b=2`, in any number of pieces."""
-    items = _named(option, _items(texts), "NAME=VALUE, with commas between pairs")
+    items = named(option, _items(texts), "NAME=VALUE, with commas between pairs")
     return {name: number(f"{option} {name}", value) for name, value in items.items()}
 
 
@@ -100,13 +100,13 @@ def interval(option: str, text: str) -> tuple[float, float]:
 
 def ranges(option: str, texts: Iterable[str]) -> dict[str, tuple[float, float]]:
     """From `x=lo:hi,y=lo:hi`, in any number of pieces."""
-    items = _named(option, _items(texts), "NAME=LO:HI")
+    items = named(option, _items(texts), "NAME=LO:HI")
     return {name: interval(f"{option} {name}", text) for name, text in items.items()}
 
 
 def axes(texts: Iterable[str]) -> dict[str, Floats]:
     """From `a=lo:hi:n` or `a=1,2,3`, an axis a piece."""
-    given = _named("--over", texts, "NAME=LO:HI:N or NAME=V1,V2,...")
+    given = named("--over", texts, "NAME=LO:HI:N or NAME=V1,V2,...")
     options = {name: f"--over {name}" for name in given}
     spans = {name: _span(options[name], text) for name, text in given.items() if ":" in text}
     points = math.prod(float(count) for _, _, count in spans.values())
@@ -141,13 +141,13 @@ def _items(texts: Iterable[str]) -> list[str]:
     return items
 
 
-def _named(option: str, items: Iterable[str], form: str) -> dict[str, str]:
-    named: dict[str, str] = {}
+def named(option: str, items: Iterable[str], form: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
     for item in items:
         name, equals, value = map(str.strip, item.partition("="))
         if not (name and equals):
             raise ValueError(f"{option} takes {form}, not {item!r}")
-        if name in named:
+        if name in pairs:
             raise ValueError(f"{option} names {name!r} twice")
-        named[name] = value
-    return named
+        pairs[name] = value
+    return pairs

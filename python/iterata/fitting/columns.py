@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from iterata.map import Map
 
 # The headings of a time column, in lower case.
-_TIMES = ("t", "time", "step", "generation", "year", "month", "week", "day", "date")
+_TIMES = {"t", "time", "step", "generation", "gen"}
+_TIMES |= {"year", "yr", "month", "week", "wk", "day", "date"}
 
 
 def is_time(label: Hashable) -> bool:

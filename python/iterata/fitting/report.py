@@ -44,6 +44,12 @@ def notes(fit: Fit) -> list[str]:
                 f"{name} is on its {side} bound, {value:g}, so the best value may lie beyond it "
                 "and its interval is not to be trusted"
             )
+    counts = fit.data[~np.isnan(fit.data)]
+    if fit.noise == "sqrt" and fit.loss != "one_step" and np.mean(counts < 5) > 0.1:
+        found.append(
+            "many counts are below 5, where the noise of counting is far from Gaussian, "
+            "so the estimates may be biased by more than their intervals show"
+        )
     if all(share < 0 for share in fit.r_squared.values()):
         found.append("the fitted map predicts the data no better than their mean does")
     return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +41,8 @@ def _as_frame(source: Any) -> Any:
         source = pandas.DataFrame(source)
     if not isinstance(source, pandas.DataFrame):
         return None
+    if source.index.dtype.kind in "Mm" and source.index.name is None:
+        source = source.rename_axis("date")
     indexed_by_time = is_time(source.index.name) and source.index.name not in source.columns
     return source.reset_index() if indexed_by_time else source
 
@@ -53,7 +55,7 @@ class _Table:
         if self._frame is not None:
             self.labels: list[Hashable] = list(self._frame.columns)
             return
-        array = floats("data", np.ma.filled(source * 1.0, np.nan) if np.ma.isMA(source) else source)
+        array = floats("data", source)
         if array.ndim not in (1, 2):
             raise ValueError(f"data must have a row for each step, not the shape {array.shape}")
         self._array = array[:, None] if array.ndim == 1 else array
@@ -74,6 +76,11 @@ class _Table:
 
         column = self._frame[label]
         return column.dtype.kind in "Mm" or pandas.to_numeric(column, errors="coerce").isna().all()
+
+    def steps(self, label: Hashable, groups: Sequence[Integers]) -> Floats | None:
+        from iterata.fitting.calendar import steps_of
+
+        return steps_of(self._frame[label], groups)
 
     def groups(self, label: Hashable) -> list[Integers]:
         """The rows that share each value of a column, in order of first appearance."""
@@ -129,12 +136,11 @@ class Reader:
         blank = np.full_like(next(iter(numbers.values())), np.nan)
         names = [*self.map.variables, *self.drivers]
         values = np.column_stack([numbers.get(name, blank) for name in names])
-        untimed = time is None or (self.time is None and table.is_calendar(time))
-        times = None if untimed else table.numbers(time)
         sources = {name: str(label) for name, label in columns.items()}
         groups = (
             [np.arange(len(values))] if self.replicate is None else table.groups(self.replicate)
         )
+        times = None if time is None else self._times(table, time, groups)
         for rows in groups:
             when: Floats = (
                 np.arange(len(rows), dtype=np.float64) * _given_step(self.dt)
@@ -142,6 +148,15 @@ class Reader:
                 else times[rows]
             )
             yield _trimmed(Series(when, values[rows], sources), self.map.dimension, time)
+
+    def _times(self, table: _Table, time: Hashable, groups: Sequence[Integers]) -> Floats | None:
+        """None for a column of words that was only guessed to be the time."""
+        if table.is_calendar(time):
+            if (steps := table.steps(time, groups)) is not None:
+                return steps * _given_step(self.dt)
+            if self.time is None:
+                return None
+        return table.numbers(time)
 
 
 def _holds_replicates(data: object, dimension: int) -> bool:
@@ -171,8 +186,9 @@ def _trimmed(series: Series, dimension: int, time: Hashable | None) -> Series:
     if (wrong := np.flatnonzero(np.diff(times) <= 0)).size:
         before, after = times[wrong[0] : wrong[0] + 2]
         raise ValueError(
-            f"the times in column {time!r} must rise, but {after:g} follows {before:g}; sort the "
-            "rows or, if the table holds several series, give replicate the column that names them"
+            f"the times in column {time!r} must rise, but {after:.12g} follows {before:.12g}; "
+            "sort the rows or, if the table holds several series, give replicate the column "
+            "that names them"
         )
     return replace(series, times=times, values=series.values[kept])
 
@@ -196,8 +212,8 @@ def _on_grid(series: Series, dt: float, dimension: int) -> Series:
     if (wrong := np.flatnonzero((abs(spacings - steps) > 0.1) | (steps == 0))).size:
         before, after = series.times[wrong[0] : wrong[0] + 2]
         raise ValueError(
-            f"the times {before:g} and {after:g} are not a whole number of steps of {dt:g} apart; "
-            "give dt the time that one step takes"
+            f"the times {before:.12g} and {after:.12g} are not a whole number of steps "
+            f"of {dt:g} apart; give dt the time that one step takes"
         )
     if steps.sum() > 1000 * steps.size:
         raise ValueError(

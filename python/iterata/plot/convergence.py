@@ -10,7 +10,7 @@ from iterata.arguments import floats, show
 from iterata.optimize.history import History
 from iterata.plot import palette
 from iterata.plot.dispatch import drawing
-from iterata.plot.figures import _figure_maker, label
+from iterata.plot.figures import figure_maker, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +24,7 @@ def draw_history(history: History, ax: Axes | None, *, optimum: float | None = N
         raise ValueError("no value of the objective has been finite, so there is nothing to plot")
     heights = history.values if optimum is None else history.values - _checked(optimum)
     if ax is None:
-        ax = _figure_maker.get()(figsize=(6.4, 4.4), dpi=200, layout="constrained").add_subplot()
+        ax = figure_maker.get()(figsize=(6.4, 4.4), dpi=200, layout="constrained").add_subplot()
     ax.step(
         np.append(history.evaluations, history.total),
         np.append(heights, heights[-1]),

@@ -65,16 +65,16 @@ def _pyplot_figure(**options: Any) -> Figure:
     return pyplot.figure(**options)
 
 
-_figure_maker: ContextVar[Callable[..., Figure]] = ContextVar("figure", default=_pyplot_figure)
+figure_maker: ContextVar[Callable[..., Figure]] = ContextVar("figure", default=_pyplot_figure)
 
 
 def detached_figure(result: Presentable, **options: Any) -> Figure:
     """The plot on a figure that pyplot does not know of: it needs no display, and no closing."""
-    token = _figure_maker.set(Figure)
+    token = figure_maker.set(Figure)
     try:
         return cast("Figure", result.plot(**options).figure)
     finally:
-        _figure_maker.reset(token)
+        figure_maker.reset(token)
 
 
 def titled_axes(result: Result, ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
@@ -94,7 +94,7 @@ def map_axes(
     """The same without a grid. The title has the parameters that are not `varying`, then `held`."""
     if ax is None:
         # The resolution is also that of dense point clouds inside a PDF.
-        ax = _figure_maker.get()(figsize=size, dpi=200, layout="constrained").add_subplot()
+        ax = figure_maker.get()(figsize=size, dpi=200, layout="constrained").add_subplot()
     fixed = {name: value for name, value in map.params.items() if name not in varying}
     values = assignments(map, {**fixed, **(held or {})})
     values[8:] = ["…"] if values[8:] else []

@@ -50,7 +50,7 @@ def check_output(path: str | PathLike[str], kind: type[Presentable] = Result) ->
 
 def load(path: str | PathLike[str]) -> Presentable:
     """Reads a .nc or .json file that `save` wrote. Nothing in the file is run as code."""
-    path, suffix = _split(path, "load", _READERS)
+    path, suffix = split_suffix(path, "load", _READERS)
     with path.open("rb") as file:
         try:
             return _READERS[suffix](file)
@@ -72,7 +72,7 @@ def load(path: str | PathLike[str]) -> Presentable:
 
 
 def _writable(path: str | PathLike[str], kind: type[Presentable]) -> tuple[Path, str]:
-    path, suffix = _split(path, "write", _WRITTEN)
+    path, suffix = split_suffix(path, "write", _WRITTEN)
     if suffix == ".nc" and not issubclass(kind, Result):
         raise ValueError(
             f"cannot write {path}: NetCDF is for results on a grid; "
@@ -81,7 +81,7 @@ def _writable(path: str | PathLike[str], kind: type[Presentable]) -> tuple[Path,
     return path, suffix
 
 
-def _split(path: str | PathLike[str], verb: str, known: Collection[str]) -> tuple[Path, str]:
+def split_suffix(path: str | PathLike[str], verb: str, known: Collection[str]) -> tuple[Path, str]:
     path = Path(os.path.expanduser(path))
     if (suffix := path.suffix.lower()) not in known:
         raise ValueError(f"cannot {verb} {path}: its suffix must be one of {', '.join(known)}")
