@@ -312,6 +312,7 @@ def test_a_region_of_cycles_is_one_family_of_two_dimensions():
     lyness = it.Map("x' = y; y' = (1 + y)/x", x0=(1, 2))
     found = it.cycles(lyness, 5, bounds={"x": (0.1, 10), "y": (0.1, 10)})
     assert [cycle.continuum for cycle in found] == [2]
+    assert all(cycle.continuum for cycle in it.cycles(lyness, 5))  # with its poles in the box
 
 
 @pytest.mark.parametrize(("period", "necklaces"), [(8, 30), (10, 99)])

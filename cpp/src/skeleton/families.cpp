@@ -72,24 +72,39 @@ std::pair<double, VectorXd> Families::nearest_sample(const Family& family,
     return {best.first, *best.second};
 }
 
+/// Where whole regions are periodic, the probes fail beside a pole, but the multipliers are
+/// still 1.
+bool Families::fills_region(const VectorXd& u) {
+    Shooting& shooting = solver_->shooting;
+    return std::ranges::find(families_, shooting.dimension(), &Family::dimension) !=
+               families_.end() &&
+           shooting.evaluate(u) &&
+           std::ranges::all_of(shooting.multipliers(), [](const Multiplier& multiplier) {
+               return std::abs(multiplier.value() - 1.0) < 1e-4;
+           });
+}
+
 bool Families::ends_at(const VectorXd& u) {
     const Shooting& shooting = solver_->shooting;
-    return std::ranges::any_of(families_, [&](const Family& family) {
-        VectorXd member = nearest_sample(family, u).second;
-        if (!connected(member, u)) {
-            return false;
-        }
-        // Newton's method comes back to a cycle that is only near the family.
-        const auto [distance, shift] = shooting.nearest(u, member);
-        VectorXd close = solver_->between(u, member, shift, 0.01);
-        return distance < 1e-12 ||
-               (solver_->solve(close) &&
-                std::abs(shooting.distance(close, u, 0) / distance - 0.01) < 0.005);
-    });
+    return fills_region(u) || std::ranges::any_of(families_, [&](const Family& family) {
+               VectorXd member = nearest_sample(family, u).second;
+               if (!connected(member, u)) {
+                   return false;
+               }
+               // Newton's method comes back to a cycle that is only near the family.
+               const auto [distance, shift] = shooting.nearest(u, member);
+               VectorXd close = solver_->between(u, member, shift, 0.01);
+               return distance < 1e-12 ||
+                      (solver_->solve(close) &&
+                       std::abs(shooting.distance(close, u, 0) / distance - 0.01) < 0.005);
+           });
 }
 
 bool Families::add(const VectorXd& u) {
     const int dimension = dimension_at(u);
+    if (dimension < solver_->shooting.dimension() && fills_region(u)) {
+        return true;
+    }
     if (dimension == 0) {
         return false;
     }

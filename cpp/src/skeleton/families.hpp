@@ -23,6 +23,7 @@ class Families {
 
   private:
     int dimension_at(const VectorXd& u);
+    bool fills_region(const VectorXd& u);
     bool connected(VectorXd& from, const VectorXd& to);
     [[nodiscard]] std::pair<double, VectorXd> nearest_sample(const Family& family,
                                                              const VectorXd& u) const;
