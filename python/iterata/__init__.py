@@ -16,7 +16,7 @@ from iterata.skeleton.control import Controller, is_controllable, stabilize
 from iterata.skeleton.periodic import Cycle, Cycles, cycles, fixed_points
 
 if TYPE_CHECKING:
-    from iterata import maps, optimize, plot, studies
+    from iterata import datasets, maps, optimize, plot, studies
     from iterata.fitting import Fit, FitWarning, fit
     from iterata.storage import load, save
     from iterata.tracing import TraceError
@@ -47,6 +47,7 @@ __all__ = [
     "bifurcation",
     "classify",
     "cycles",
+    "datasets",
     "fit",
     "fixed_points",
     "follow",
@@ -65,7 +66,7 @@ __all__ = [
 ]
 
 # Loaded on first use, so that the first answer does not wait for them.
-_LAZY_MODULES = ("maps", "optimize", "plot", "studies")
+_LAZY_MODULES = ("datasets", "maps", "optimize", "plot", "studies")
 _LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
 _LAZY_NAMES |= dict.fromkeys(("fit", "Fit", "FitWarning"), "fitting")
 
