@@ -27,8 +27,10 @@ template <class Work> auto unlocked(Work work) {
 void bind_map(py::module_& module);
 void bind_execution(py::module_& module);
 void bind_dynamics(py::module_& module);
+void bind_network(py::module_& module);
 void bind_fitting(py::module_& module);
 void bind_skeleton(py::module_& module);
 void bind_optimize(py::module_& module);
+void bind_sugeno(py::module_& module);
 
 } // namespace iterata::bindings

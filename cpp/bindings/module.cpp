@@ -22,4 +22,5 @@ PYBIND11_MODULE(_core, module) {
     bind_fitting(module);
     bind_skeleton(module);
     bind_optimize(module);
+    bind_network(module);
 }

@@ -16,7 +16,7 @@ from iterata.skeleton.control import Controller, is_controllable, stabilize
 from iterata.skeleton.periodic import Cycle, Cycles, cycles, fixed_points
 
 if TYPE_CHECKING:
-    from iterata import datasets, maps, optimize, plot, studies
+    from iterata import datasets, learn, maps, optimize, plot, studies
     from iterata.fitting import Fit, FitWarning, fit
     from iterata.storage import load, save
     from iterata.tracing import TraceError
@@ -54,6 +54,7 @@ __all__ = [
     "follow_curve",
     "instruction_set",
     "is_controllable",
+    "learn",
     "load",
     "lyapunov",
     "maps",
@@ -66,7 +67,7 @@ __all__ = [
 ]
 
 # Loaded on first use, so that the first answer does not wait for them.
-_LAZY_MODULES = ("datasets", "maps", "optimize", "plot", "studies")
+_LAZY_MODULES = ("datasets", "learn", "maps", "optimize", "plot", "studies")
 _LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
 _LAZY_NAMES |= dict.fromkeys(("fit", "Fit", "FitWarning"), "fitting")
 

@@ -129,6 +129,32 @@ def minimize(
     callback: Callable[[dict[str, Any]], bool] | None,
     /,
 ) -> dict[str, Any]: ...
+def train_network(
+    inputs: _Floats,
+    targets: _Floats,
+    weights: _Floats,
+    classes: int | None,
+    hidden: Sequence[int],
+    activation: int,
+    method: Method,
+    alpha: float | None,
+    max_evals: int,
+    scouting: float,
+    seed: int,
+    execution: Execution,
+    /,
+) -> dict[str, Any]: ...
+def check_network(network: tuple[Any, ...], /) -> None: ...
+def run_network(network: tuple[Any, ...], rows: _Floats, execution: Execution, /) -> _Floats: ...
+def network_loss(
+    network: tuple[Any, ...],
+    inputs: _Floats,
+    targets: _Floats,
+    weights: _Floats,
+    alpha: float,
+    execution: Execution,
+    /,
+) -> tuple[float, list[tuple[_Floats, _Floats, _Floats]]]: ...
 def catalogue() -> list[CatalogueEntry]: ...
 def logistic_lattice(sites: int, /) -> CatalogueEntry: ...
 def instruction_set() -> str: ...

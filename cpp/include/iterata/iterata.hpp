@@ -9,6 +9,7 @@
 #include "iterata/follow.hpp"
 #include "iterata/lyapunov.hpp"
 #include "iterata/map.hpp"
+#include "iterata/network.hpp"
 #include "iterata/optimize.hpp"
 #include "iterata/orbit.hpp"
 #include "iterata/stabilize.hpp"
