@@ -22,5 +22,6 @@ PYBIND11_MODULE(_core, module) {
     bind_fitting(module);
     bind_skeleton(module);
     bind_optimize(module);
+    bind_sugeno(module);
     bind_network(module);
 }

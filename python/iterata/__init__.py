@@ -16,7 +16,7 @@ from iterata.skeleton.control import Controller, is_controllable, stabilize
 from iterata.skeleton.periodic import Cycle, Cycles, cycles, fixed_points
 
 if TYPE_CHECKING:
-    from iterata import datasets, learn, maps, optimize, plot, studies
+    from iterata import datasets, fuzzy, learn, maps, optimize, plot, studies, training
     from iterata.fitting import Fit, FitWarning, fit
     from iterata.storage import load, save
     from iterata.tracing import TraceError
@@ -52,6 +52,7 @@ __all__ = [
     "fixed_points",
     "follow",
     "follow_curve",
+    "fuzzy",
     "instruction_set",
     "is_controllable",
     "learn",
@@ -64,10 +65,11 @@ __all__ = [
     "save",
     "stabilize",
     "studies",
+    "training",
 ]
 
 # Loaded on first use, so that the first answer does not wait for them.
-_LAZY_MODULES = ("datasets", "learn", "maps", "optimize", "plot", "studies")
+_LAZY_MODULES = ("datasets", "fuzzy", "learn", "maps", "optimize", "plot", "studies", "training")
 _LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
 _LAZY_NAMES |= dict.fromkeys(("fit", "Fit", "FitWarning"), "fitting")
 

@@ -254,3 +254,35 @@ def stabilize(
     /,
 ) -> dict[str, Any]: ...
 def is_controllable(map: Map, points: _Floats, control: Sequence[str], /) -> bool: ...
+
+class SugenoSystem:
+    def __init__(
+        self,
+        inputs: int,
+        sets: Sequence[tuple[int, int, Sequence[float]]],
+        rules: Sequence[tuple[Sequence[tuple[int, bool]], bool, float, Sequence[Sequence[float]]]],
+        fallbacks: Sequence[float],
+        and_method: int,
+        or_method: int,
+        average: bool,
+        /,
+    ) -> None: ...
+    def infer(self, rows: _Floats, execution: Execution, /) -> _Floats: ...
+
+def membership(set: tuple[int, int, Sequence[float]], values: _Floats, /) -> _Floats: ...
+def fit_sugeno(
+    inputs: _Floats,
+    targets: _Floats,
+    weights: _Floats,
+    family: int,
+    order: int,
+    tuning: int,
+    partition: int,
+    sets: int,
+    rules: int,
+    max_evals: int,
+    method: Method,
+    seed: int,
+    execution: Execution,
+    /,
+) -> dict[str, Any]: ...

@@ -13,3 +13,4 @@
 #include "iterata/optimize.hpp"
 #include "iterata/orbit.hpp"
 #include "iterata/stabilize.hpp"
+#include "iterata/sugeno.hpp"

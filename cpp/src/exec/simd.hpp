@@ -3,6 +3,7 @@
 // What is compiled once for each instruction set. Only plain data crosses this boundary: an inline
 // library function shared with those files could be linked in its AVX-512 form for everyone.
 
+#include "exec/columns.hpp"
 #include "exec/instruction.hpp"
 
 #include <cstddef>
@@ -90,6 +91,7 @@ struct Simd {
     /// Copies each of the first `lanes` columns of the rows to its own array.
     void (*transpose)(const double* rows, std::int64_t count, int width, double* const* columns,
                       int lanes);
+    ColumnLoops columns;
 };
 
 /// The widest instruction set that this CPU has.

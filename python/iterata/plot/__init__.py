@@ -31,6 +31,8 @@ Basins, from `basins`: attractors=False.
 Controller, from `stabilize`: variable; before and after, the steps shown without and with control.
 History, from `optimize.minimize`: optimum, a known least value, to draw the gap to it.
 Fit, from `fit`: variables, a panel each; replicate, counted from 1; forecast, the steps to add.
+SugenoSystem, or a fitted Sugeno estimator: kind, "memberships" or "surface"; inputs, the names to
+    draw; for "surface", output, and at, the other inputs' values (by default mid-range).
 
 `cobweb(map)` and `phase_portrait(map)` iterate and draw in one call. A new type of result gets its
 plot from a function decorated with `@drawing(ItsType)`.
@@ -47,6 +49,7 @@ from iterata.plot import (  # noqa: F401
     diagrams,
     events,
     fits,
+    memberships,
     spectra,
 )
 from iterata.plot.dispatch import draw, drawing

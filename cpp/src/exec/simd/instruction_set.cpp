@@ -1,5 +1,6 @@
 // Compiled once for each instruction set, with ITERATA_ISA and ITERATA_ISA_TABLE naming it.
 
+#include "exec/simd/columns.hpp"
 #include "exec/simd/frames.hpp"
 #include "exec/simd/interpreter.hpp"
 
@@ -102,6 +103,7 @@ const Simd& ITERATA_ISA_TABLE() {
         .outside = outside,
         .within = within_box,
         .transpose = transpose,
+        .columns = column_loops,
     };
     return table;
 }

@@ -1,0 +1,295 @@
+"""MATLAB's `.fis` text files, for Sugeno systems."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from iterata.arguments import show, whole
+from iterata.fuzzy.parts import (
+    SHAPES,
+    FuzzySet,
+    Input,
+    Linear,
+    Not,
+    Output,
+    Rule,
+    condition,
+    distinct,
+    instance,
+    position,
+)
+from iterata.fuzzy.system import METHODS, SugenoSystem
+
+_MOST_BYTES = 64 * 2**20
+_METHOD_KEYS = dict(zip(METHODS, ("AndMethod", "OrMethod", "DefuzzMethod"), strict=True))
+_OCTAVE_METHODS = {"algebraic_product": "prod", "algebraic_sum": "probor"}
+_FUNCTION = re.compile(r"'(.*)'\s*:\s*'(\w+)'\s*,\s*(\[[^][]*\])")
+_RULE = re.compile(r"([^,()]*),([^,()]*)\(([^()]*)\)\s*:(.*)")
+# MATLAB refuses a rule with no conditions, so such a rule is written with this one.
+_ANYTHING = FuzzySet("trapezoidal", (-2e300, -1e300, 1e300, 2e300))
+
+
+def read_fis(path: str | os.PathLike[str]) -> SugenoSystem:
+    """The Sugeno system in a UTF-8 file of up to 64 MiB. A repeated name gets a number."""
+    path = Path(path)
+    with path.open("rb") as file:
+        content = file.read(_MOST_BYTES + 1)
+    with _at(str(path)):
+        if len(content) > _MOST_BYTES:
+            raise ValueError("this is larger than 64 MiB, the limit for a .fis file")
+        try:
+            source = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise ValueError("this is not UTF-8 text; save it as UTF-8") from None
+        return _system(_sections(source))
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+@dataclass
+class _Section:
+    title: str
+    lines: list[tuple[int, str]] = field(default_factory=list)
+    entries: dict[str, tuple[int, str]] = field(default_factory=dict)
+
+    def add(self, number: int, line: str) -> None:
+        if self.title.lower() == "rules":
+            self.lines.append((number, line))
+            return
+        key, equals, value = (part.strip() for part in line.partition("="))
+        if not equals:
+            raise ValueError(f"expected Key=value, not {show(line)}")
+        if key.lower() in self.entries:
+            raise ValueError(f"[{self.title}] has {show(key)} twice")
+        self.entries[key.lower()] = number, value
+
+    @contextmanager
+    def entry(self, key: str) -> Iterator[str]:
+        """The value's text. An error in the block is blamed on its line."""
+        if key.lower() not in self.entries:
+            raise ValueError(f"[{self.title}] has no {key}")
+        number, value = self.entries[key.lower()]
+        with _at(f"line {number}"):
+            yield value
+
+    def text(self, key: str) -> str:
+        with self.entry(key) as value:
+            return value[1:-1] if len(value) > 1 and value[0] == value[-1] in "'\"" else value
+
+    def require_count(self, key: str, found: int) -> None:
+        with self.entry(key) as value:
+            if _numbers(value, 1)[0] != found:
+                raise ValueError(f"{key} is {value}, but {found} are given; is the file whole?")
+
+    def functions(self) -> Iterator[str]:
+        """The keys of the membership functions."""
+        count = sum(key.startswith("mf") for key in self.entries)
+        self.require_count("NumMFs", count)
+        return (f"MF{number}" for number in range(1, count + 1))
+
+
+def _sections(source: str) -> dict[str, _Section]:
+    sections: dict[str, _Section] = {}
+    current = None
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", source)), 1):
+        if not line or line[0] in "%#":
+            continue
+        with _at(f"line {number}"):
+            if heading := re.fullmatch(r"\[\s*(\w+)\s*\]", line):
+                if heading[1].lower() in sections:
+                    raise ValueError(f"there is a second {show(line)}")
+                current = sections[heading[1].lower()] = _Section(heading[1])
+            elif current is None:
+                raise ValueError(f"a .fis file is UTF-8 and begins [System], not {show(line)}")
+            else:
+                current.add(number, line)
+    return sections
+
+
+def _numbers(words: str, count: int | None = None) -> list[float]:
+    try:
+        values = [float(word) for word in words.strip("[]").replace(",", " ").split()]
+    except ValueError:
+        raise ValueError(f"expected numbers, not {show(words)}") from None
+    if count not in (None, len(values)):
+        wanted = "one number" if count == 1 else f"{count} numbers"
+        raise ValueError(f"expected {wanted}, not {show(words.strip())}")
+    return values
+
+
+def _section(sections: dict[str, _Section], title: str) -> _Section:
+    if title.lower() not in sections:
+        raise ValueError(f"there is no [{title}] section")
+    return sections[title.lower()]
+
+
+def _variables(sections: dict[str, _Section], kind: str) -> dict[str, _Section]:
+    count = sum(title.startswith(kind.lower()) for title in sections)
+    sections["system"].require_count(f"Num{kind}s", count)
+    found = [_section(sections, f"{kind}{number}") for number in range(1, count + 1)]
+    names = distinct(section.text("Name") or section.title for section in found)
+    return dict(zip(names, found, strict=True))
+
+
+def _system(sections: dict[str, _Section]) -> SugenoSystem:
+    header = _section(sections, "System")
+    if (kind := header.text("Type")).lower() != "sugeno":
+        raise ValueError(f"Type is {show(kind)}; only 'sugeno' systems can be read")
+    methods = {}
+    for role, key in _METHOD_KEYS.items():
+        method = header.text(key).lower()
+        methods[role] = _OCTAVE_METHODS.get(method, method)
+        position(key, methods[role], METHODS[role])
+
+    inputs = [_input(name, section) for name, section in _variables(sections, "Input").items()]
+    outputs, consequents = [], {}
+    for name, section in _variables(sections, "Output").items():
+        with section.entry("Range") as value:
+            outputs.append(Output(name, _pair(value)))
+        consequents[name] = [_consequent(section, key, inputs) for key in section.functions()]
+
+    lines = _section(sections, "Rules").lines
+    header.require_count("NumRules", len(lines))
+    labels = {variable.name: list(variable.sets) for variable in inputs}
+    rules = []
+    for number, line in lines:
+        with _at(f"line {number}"):
+            rules.append(_rule(line, labels, consequents))
+    return SugenoSystem(inputs, outputs, rules, name=header.text("Name"), **methods)
+
+
+def _pair(words: str) -> tuple[float, float]:
+    lowest, highest = _numbers(words, 2)
+    return lowest, highest
+
+
+def _function(words: str) -> tuple[str, str, str]:
+    if not (parts := _FUNCTION.fullmatch(words)):
+        raise ValueError(f"expected 'name':'type',[parameters], not {show(words)}")
+    return parts[1], parts[2].lower(), parts[3]
+
+
+def _input(name: str, section: _Section) -> Input:
+    labels, sets = [], []
+    for key in section.functions():
+        with section.entry(key) as value:
+            label, kind, parameters = _function(value)
+            shape = list(SHAPES)[position("an input's type of set", kind, SHAPES.values())]
+            labels.append(label or key)
+            sets.append(FuzzySet(shape, _numbers(parameters)))
+    with section.entry("Range") as value:
+        return Input(name, _pair(value), dict(zip(distinct(labels), sets, strict=True)))
+
+
+def _consequent(section: _Section, key: str, inputs: Sequence[Input]) -> Linear:
+    with section.entry(key) as value:
+        label, kind, parameters = _function(value)
+        linear = position("an output's type", kind, ("constant", "linear"))
+        *slopes, constant = _numbers(parameters, 1 + len(inputs) * linear)
+        # MATLAB numbers the functions that nobody has named.
+        name = "" if re.fullmatch(r"(out\d+)?mf\d+", label) else label
+        return Linear(constant, {inputs[i].name: slope for i, slope in enumerate(slopes)}, name)
+
+
+def _rule(line: str, labels: dict[str, list[str]], consequents: dict[str, list[Linear]]) -> Rule:
+    if not (parts := _RULE.fullmatch(line)):
+        raise ValueError(f"expected a rule such as '1 2, 1 (1) : 1', not {show(line)}")
+    when: dict[str, str | Not] = {}
+    for (name, choices), value in zip(labels.items(), _numbers(parts[1], len(labels)), strict=True):
+        if index := whole(f"the set of {name!r}", value, -len(choices), len(choices)):
+            when[name] = choices[index - 1] if index > 0 else Not(choices[-index - 1])
+    then = {}
+    for name, value in zip(consequents, _numbers(parts[2], len(consequents)), strict=True):
+        if index := whole(f"the consequent of {name!r}", value, 0, len(consequents[name])):
+            then[name] = consequents[name][index - 1]
+    weight = _numbers(parts[3], 1)[0]
+    if whole("the connective", _numbers(parts[4], 1)[0], 1, 2) == 1:
+        return Rule(when, then, "and", weight)
+    return Rule(when, then, "or", weight if when else 0)  # an OR of nothing is false
+
+
+def write_fis(system: SugenoSystem, path: str | os.PathLike[str]) -> None:
+    """Writes a system, such as a fitted estimator's `system_`, with every digit of its numbers."""
+    from iterata.storage.replacement import replacing
+
+    source = "\n".join(_lines(_with_conditions(instance("system", system, SugenoSystem)))) + "\n"
+    with replacing(Path(path)) as draft:
+        draft.write_text(source, encoding="utf-8")
+
+
+def _with_conditions(system: SugenoSystem) -> SugenoSystem:
+    if all(rule.when for rule in system.rules):
+        return system
+    first, *others = system.inputs
+    label = distinct([*first.sets, "anything"])[-1]
+    return replace(
+        system,
+        inputs=[replace(first, sets={**first.sets, label: _ANYTHING}), *others],
+        rules=[replace(rule, when=rule.when or {first.name: label}) for rule in system.rules],
+    )
+
+
+def _quoted(name: str) -> str:
+    """The format has no escapes, so a line break becomes a space."""
+    return f"'{' '.join(name.splitlines())}'"
+
+
+def _listed(values: Iterable[float]) -> str:
+    return f"[{' '.join(repr(value).removesuffix('.0') for value in values)}]"
+
+
+def _variable_lines(
+    title: str, variable: Input | Output, functions: Sequence[tuple[str, str, Iterable[float]]]
+) -> Iterator[str]:
+    yield f"\n[{title}]\nName={_quoted(variable.name)}\nRange={_listed(variable.range)}"
+    yield f"NumMFs={len(functions)}"
+    for number, (label, kind, parameters) in enumerate(functions, 1):
+        yield f"MF{number}={_quoted(label or f'mf{number}')}:'{kind}',{_listed(parameters)}"
+
+
+def _lines(system: SugenoSystem) -> Iterator[str]:
+    yield f"[System]\nName={_quoted(system.name)}\nType='sugeno'\nVersion=2.0"
+    yield f"NumInputs={len(system.inputs)}\nNumOutputs={len(system.outputs)}"
+    yield f"NumRules={len(system.rules)}"
+    yield f"AndMethod='{system.and_method}'\nOrMethod='{system.or_method}'"
+    yield f"ImpMethod='prod'\nAggMethod='sum'\nDefuzzMethod='{system.defuzzification}'"
+
+    premises: list[list[int]] = [[] for _ in system.rules]
+    for number, variable in enumerate(system.inputs, 1):
+        sets = [(label, SHAPES[s.shape], s.parameters) for label, s in variable.sets.items()]
+        yield from _variable_lines(f"Input{number}", variable, sets)
+        places = {None: 0} | {label: i for i, label in enumerate(variable.sets, 1)}
+        for rule, row in zip(system.rules, premises, strict=True):
+            term = rule.when.get(variable.name)
+            label, negated = (None, False) if term is None else condition(term)
+            row.append(-places[label] if negated else places[label])
+
+    conclusions: list[list[int]] = [[] for _ in system.rules]
+    for number, output in enumerate(system.outputs, 1):
+        # MATLAB wants an output's functions all constant or all linear.
+        sloped = any(rule.then.get(output.name, Linear(0.0)).slopes for rule in system.rules)
+        kind, inputs = ("linear", system.inputs) if sloped else ("constant", ())
+        functions: dict[tuple[str, str, tuple[float, ...]], int] = {}
+        for rule, row in zip(system.rules, conclusions, strict=True):
+            if (then := rule.then.get(output.name)) is None:
+                row.append(0)
+                continue
+            values = (*(then.slopes.get(variable.name, 0.0) for variable in inputs), then.constant)
+            row.append(functions.setdefault((then.name, kind, values), len(functions) + 1))
+        yield from _variable_lines(f"Output{number}", output, list(functions))
+
+    yield "\n[Rules]"
+    for rule, *rows in zip(system.rules, premises, conclusions, strict=True):
+        indices = ", ".join(" ".join(map(str, row)) for row in rows)
+        yield f"{indices} ({_listed([rule.weight])[1:-1]}) : {1 + (rule.connective == 'or')}"
