@@ -83,10 +83,10 @@ NetworkLoss network_loss(const Network& network, const Examples& examples, doubl
     network.check();
     require_alpha(alpha);
     const NetworkShape shape = NetworkShape::of(network);
-    Examples rows = distinct_examples(
-        examples, network.targets ? std::nullopt : std::optional(shape.outputs()), execution);
-    require_size("input columns", rows.inputs.cols(), shape.inputs());
-    rows.inputs = standardize(rows.inputs, network.inputs);
+    const auto classes = network.targets ? std::nullopt : std::optional(shape.outputs());
+    Examples rows{{}, examples.targets, checked_weights(examples, classes)};
+    require_size("input columns", examples.inputs.cols(), shape.inputs());
+    rows.inputs = standardize(examples.inputs, network.inputs);
     if (network.targets) {
         require_size("target columns", rows.targets.cols(), shape.outputs());
         rows.targets = standardize(rows.targets, *network.targets);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "exec/workers.hpp"
 #include "iterata/network.hpp"
 
 namespace iterata::models {
@@ -12,17 +13,20 @@ inline std::function<void(double)> progress_of(const Execution& execution) {
 void require_finite(std::string_view name, const Eigen::Ref<const Points>& values);
 void require_alpha(double alpha);
 
-/// Checks the examples, and returns each distinct row of positive weight once, in sorted order,
-/// with its total weight. Training magnifies rounding, so only the same sums in the same order
-/// make a weight equal to a repetition. `classes` is unset for a regressor.
-Examples distinct_examples(const Examples& examples, std::optional<Index> classes,
-                           const Execution& execution);
+/// Checks the examples, and returns a weight for each. `classes` is unset for a regressor.
+Eigen::VectorXd checked_weights(const Examples& examples, std::optional<Index> classes);
 
-/// The columns whose values differ by more than rounding.
-std::vector<Index> varying_columns(const Points& values);
+/// Each distinct row once, sorted and standardised, without the constant inputs. Training magnifies
+/// rounding, so only the same sums in the same order make a weight equal to a repetition.
+struct TrainingSet {
+    Examples examples;
+    std::vector<Index> varying; // the caller's column for each input
+    Standardization inputs;     // of all the caller's columns
+    Standardization targets;    // a constant column has scale 0, here and in `inputs`
 
-/// Weighted means and standard deviations. A constant column has scale 1.
-Standardization standardization_of(const Points& values, const Eigen::VectorXd& weights);
+    static TrainingSet of(const Examples& given, std::optional<Index> classes,
+                          exec::Worker& worker);
+};
 
 Points standardize(const Eigen::Ref<const Points>& values, const Standardization& form);
 

@@ -178,6 +178,26 @@ class Trainer {
     int threads_;
 };
 
+Standardization with_positive_scales(const Standardization& form) {
+    return {form.mean, (form.scale.array() > 0).select(form.scale, 1)};
+}
+
+/// On all the caller's columns: a constant input has weights of 0, and so has a constant target.
+Network assemble(const NetworkShape& shape, const VectorXd& parameters, const TrainingSet& set) {
+    Network network{shape.activation(), with_positive_scales(set.inputs), shape.layers(parameters)};
+    Points& first = network.layers.front().weights;
+    const Points searched =
+        std::exchange(first, Points::Zero(set.inputs.mean.size(), first.cols()));
+    first(set.varying, Eigen::indexing::all) = searched;
+    if (!shape.classifies()) {
+        network.targets = with_positive_scales(set.targets);
+        const VectorXd varies = (set.targets.scale.array() > 0).cast<double>();
+        network.layers.back().weights *= varies.asDiagonal();
+        network.layers.back().biases.array() *= varies.array();
+    }
+    return network;
+}
+
 TrainedNetwork train(const Examples& given, std::optional<Index> classes,
                      const NetworkOptions& options) {
     check(options);
@@ -186,31 +206,22 @@ TrainedNetwork train(const Examples& given, std::optional<Index> classes,
                             classes.value_or(given.targets.cols()), options.activation,
                             classes.has_value());
     };
-    const Index columns = shape_for(given.inputs.cols()).inputs(); // checks the full size first
-    Examples examples = distinct_examples(given, classes, options.execution);
-    Network network{options.activation, standardization_of(examples.inputs, examples.weights), {}};
-    if (!classes) {
-        network.targets = standardization_of(examples.targets, examples.weights);
-        examples.targets = standardize(examples.targets, *network.targets);
-    }
-    // A constant column is left out of the search, and its weights are 0.
-    const auto all = Eigen::indexing::all;
-    const std::vector<Index> varying = varying_columns(examples.inputs);
-    examples.inputs = standardize(examples.inputs, network.inputs)(all, varying).eval();
-    const NetworkShape shape = shape_for(std::ssize(varying));
-
-    double alpha = 0;
-    Minimum best;
+    shape_for(given.inputs.cols()); // throws before any work, if the network is too large
+    TrainedNetwork trained;
     exec::run_workers(1, progress_of(options.execution), [&](exec::Worker& worker) {
+        const TrainingSet set = TrainingSet::of(given, classes, worker);
+        const NetworkShape shape = shape_for(std::ssize(set.varying));
         Trainer trainer(shape, options, worker);
-        alpha = options.alpha ? *options.alpha : trainer.choose_alpha(examples);
-        best = trainer.run(examples, alpha);
+        const double alpha = options.alpha ? *options.alpha : trainer.choose_alpha(set.examples);
+        const Minimum best = trainer.run(set.examples, alpha);
+        trained = {assemble(shape, best.x, set),
+                   alpha,
+                   best.value,
+                   best.evaluations,
+                   best.gradients,
+                   best.history};
     });
-    network.layers = shape.layers(best.x);
-    Points& first = network.layers.front().weights;
-    const Points searched = std::exchange(first, Points::Zero(columns, first.cols()));
-    first(varying, all) = searched;
-    return {network, alpha, best.value, best.evaluations, best.gradients, best.history};
+    return trained;
 }
 
 } // namespace
