@@ -17,8 +17,10 @@ from iterata.cli import (
     maps,
     minimize,
     orbit,
+    predict,
     stabilize,
     study,
+    train,
 )
 from iterata.cli.messages import reporting
 
@@ -34,6 +36,8 @@ _COMMANDS = (
     stabilize,
     fit,
     minimize,
+    train,
+    predict,
     study,
 )
 

@@ -1,0 +1,62 @@
+"""iterata predict"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from iterata.cli.table_options import Decimal, Header, Sheet, Table, checked_output
+from iterata.storage.layout import claim
+from iterata.storage.replacement import replacing
+from iterata.storage.rows import line
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def command(
+    model: Annotated[str, Argument(metavar="MODEL", help="A file that iterata train wrote.")],
+    table: Table,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FILE", help=".csv. By default, print it.")
+    ] = None,
+) -> None:
+    """Add a saved model's predictions to each row of a table."""
+    from iterata.tables import read_table
+    from iterata.training import load_model
+    from iterata.training.columns import counted
+
+    path = None if output is None else checked_output(output, ".csv", table, model)
+    trained = load_model(model)
+    frame = read_table(table, decimal=decimal, sheet=sheet, header=header)
+    # Bytes, so that redirected output is UTF-8 in any locale.
+    lines = map(str.encode, _lines(frame, trained.predict(frame)))
+    if path is None:
+        sys.stdout.buffer.writelines(lines)
+        return
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(lines)
+    print(f"Wrote {counted(len(frame), 'row')} to {path}")
+
+
+def _lines(table: pd.DataFrame, predictions: pd.DataFrame) -> Iterator[str]:
+    from iterata.training.columns import plain
+
+    taken: set[str] = set()
+    yield line([claim(name, taken) for name in (*table.columns, *predictions.columns)])
+    # A class such as -1 goes out as a number, or it would be marked as text. Other text is kept.
+    columns = [
+        [
+            plain(cell) if frame is predictions or not isinstance(cell, str) else cell
+            for cell in cells.to_numpy(object, na_value=None)
+        ]
+        for frame in (table, predictions)
+        for _, cells in frame.astype(object).items()
+    ]
+    yield from (line(list(row)) for row in zip(*columns, strict=True))
