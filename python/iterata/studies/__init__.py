@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from iterata.studies.report import Report
 
-NAMES = ("hpm",)
+NAMES = ("hpm", "fuzzy", "bees")
 
 
 def run(name: str, folder: str | PathLike[str] | None = None) -> Report:
