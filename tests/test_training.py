@@ -157,6 +157,20 @@ def test_the_majority_baseline_is_chance(table):
     assert majority[measures].tolist() == pytest.approx([0.75, 0.5, 0, 0.5])
 
 
+def test_long_rules_are_abridged_in_the_text_alone(table):
+    training = train(table.rename(columns={"z": "z" * 600}), "y", **QUICK)
+    assert max(map(len, str(training).splitlines()[2:])) <= 500
+    assert any("z" * 600 in rule for rule in training.to_dict()["rules"])
+
+
+def test_a_label_that_reads_as_a_gap_is_pointed_out():
+    table = pd.DataFrame({"drug": ["none", "iron"] * 4, "y": np.arange(8) / 3})
+    model = TableModel.fit(LinearRegression(), examples_of(table, "y"))
+    with pytest.warns(UserWarning, match="'drug'|no prediction") as caught:
+        model.predict(pd.DataFrame({"drug": [np.nan]}))
+    assert "nothing but 'none'" in str(caught[-1].message)
+
+
 def test_doubts(table):
     table["code"] = (table["y"] == "ill") * 1
     table["sex"] = ["m", "M", "f", "f"] * (ROWS // 4)

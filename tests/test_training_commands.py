@@ -102,6 +102,7 @@ def test_a_mistyped_number_is_not_a_category(run):
         ("--target risk --inputs dose,risk", "leave it out of --inputs"),
         ("--target risk --hidden 4", "sugeno has no option"),
         ("--target risk --membership round", "'round'"),
+        ("--target risk --set method=guess", "--set method must be"),
         ("--target risk --order 0 --set order=1", "keep one"),
         # The wrong target shows that the path is checked first.
         ("--target none -o no/m.json", "there is no folder"),

@@ -116,6 +116,8 @@ def command(
 
 
 def _in_options(message: str) -> str:
+    # Other commands have --method and --threads, for which these would be taken.
+    message = re.sub(r"^(?=(method|threads) must )", "--set ", message)
     return _KEYWORD.sub(r"--\g<0>", message)
 
 

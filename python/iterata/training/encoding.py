@@ -82,7 +82,7 @@ class Category:
 
     def surprise(self, cells: pd.Series) -> str | None:
         gaps = [level for level in self.shares if not (is_word(level) or is_number(level))]
-        if gaps and len(cells) and cells.isna().all():
+        if gaps and cells.isna().all():
             return (
                 f"{self.name!r} reads as empty, as does a column with nothing but {gaps[0]!r}; "
                 "if that label is meant, add a row with another"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # A confusion matrix any wider would wrap.
 _MOST_CLASSES_SHOWN = 16
+_LONGEST_RULE = 500
 
 
 def page(training: Training) -> str:
@@ -32,7 +34,7 @@ def page(training: Training) -> str:
         if len(each) <= _MOST_CLASSES_SHOWN:
             blocks.append(_confusion(training))
     if rules := _rules(training):
-        blocks.append(["Rules, fitted to all rows:", *rules])
+        blocks.append(list(_abridged(rules)))
     return "\n\n".join("\n".join(block) for block in blocks)
 
 
@@ -98,6 +100,14 @@ def _confusion(training: Training) -> list[str]:
     counts = scores.confusion(training.examples, training.held_out[training.name])
     rows = [[label, *map(str, row)] for label, row in zip(classes, counts, strict=True)]
     return aligned([["true \\ predicted", *classes], *rows])
+
+
+def _abridged(rules: list[str]) -> Iterator[str]:
+    """With hundreds of inputs, whole rules would push the scores off the screen."""
+    yield "Rules, fitted to all rows:"
+    yield from (shorten(rule, _LONGEST_RULE, placeholder=" ...") for rule in rules)
+    if max(map(len, rules)) > _LONGEST_RULE:
+        yield "The JSON report has the rules in full. Order 0, or fewer inputs, gives shorter ones."
 
 
 def _rules(training: Training) -> list[str]:
