@@ -71,6 +71,11 @@ Points Network::predict(const Eigen::Ref<const Points>& rows, const Execution& e
                 out.array().rowwise() *= targets->scale.transpose().array();
                 out.rowwise() += targets->mean.transpose();
             }
+            if (out.hasNaN()) {
+                throw std::invalid_argument("the network overflows near row " +
+                                            std::to_string(first) +
+                                            "; its weights or those inputs are too large");
+            }
             worker.credit(static_cast<double>(count) / static_cast<double>(rows.rows()));
             worker.tick(block_nanoseconds(shape));
         }

@@ -49,8 +49,8 @@ void require_finite(std::string_view name, const Eigen::Ref<const Points>& value
 }
 
 void require_alpha(double alpha) {
-    if (!std::isfinite(alpha) || alpha < 0) {
-        throw std::invalid_argument("alpha must be finite and at least 0, not " + quote(alpha));
+    if (!(alpha >= 0 && alpha <= 1e100)) {
+        throw std::invalid_argument("alpha must be from 0 to 1e100, not " + quote(alpha));
     }
 }
 

@@ -10,6 +10,14 @@ namespace {
 constexpr Index least_shard_rows = 20 * NetworkPass::block_rows;
 constexpr Index most_shards = 32;
 
+/// The matrix product reads several rows at once, which the CPU does not see as one stream.
+void prefetch(const Points& table, Index first, Index end) {
+    constexpr Index cache_line = 64 / sizeof(double);
+    for (Index place = first * table.cols(); place < end * table.cols(); place += cache_line) {
+        __builtin_prefetch(table.data() + place, 0, 2);
+    }
+}
+
 } // namespace
 
 LossFunction::LossFunction(const NetworkShape& shape, const Examples& examples, double alpha,
@@ -57,6 +65,7 @@ void LossFunction::add_block(Shard& shard, Index first, bool with_gradient) cons
     const Index count = std::min(NetworkPass::block_rows, shard.end - first);
     const auto inputs = examples_->inputs.middleRows(first, count);
     shard.pass.forward(layers_, inputs);
+    prefetch(examples_->inputs, first + count, std::min(first + 2 * count, shard.end));
     shard.loss += shard.pass.loss(examples_->targets.middleRows(first, count),
                                   examples_->weights.data() + first);
     if (with_gradient) {

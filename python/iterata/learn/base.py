@@ -128,9 +128,10 @@ class BeeNetwork(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         settings = self._settings()
         seed = int(check_random_state(self.random_state).randint(2**63, dtype=np.uint64))
+        inputs, columns, counts = examples(rows, targets, weights)
         with executing("training", self.threads) as execution:
             found = _core.train_network(
-                *examples(rows, targets, weights), classes, *settings, seed, execution
+                inputs, columns, counts, classes, *settings, seed, execution
             )
         self.network_: Network = Network(
             self.activation,

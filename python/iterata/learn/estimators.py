@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -174,4 +175,10 @@ def _counted(
     kept = weights != 0
     if not kept.any():
         raise ValueError("the sample weights are all zero; at least one must be positive")
+    if kept.sum() > 2 and weights.min() >= 0 and (total := weights.sum()) < 2:
+        warnings.warn(
+            f"the sample weights sum to {total:.3g}; they are repeat counts, so the penalty may "
+            "outweigh the rows. Scale them to a mean of 1",
+            stacklevel=3,
+        )
     return (rows, targets, weights) if kept.all() else (rows[kept], targets[kept], weights[kept])

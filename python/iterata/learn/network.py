@@ -27,9 +27,9 @@ def activation_code(name: object) -> int:
 
 
 def real_array(name: str, values: object, dimensions: int) -> Floats:
-    array = values if isinstance(values, np.ndarray) and values.dtype == float else None
-    if array is None:
-        array = floats(name, values)
+    """Copies only if it must, since a table may be large."""
+    is_ready = isinstance(values, np.ndarray) and values.dtype == np.float64
+    array = np.asarray(values) if is_ready else floats(name, values)
     if array.ndim != dimensions:
         raise ValueError(f"{name} must be {dimensions}-dimensional, not of shape {array.shape}")
     return np.ascontiguousarray(array)
