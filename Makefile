@@ -5,7 +5,7 @@ CPP_FILES := $(shell find cpp -name '*.cpp' -o -name '*.hpp')
 BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
 export PATH := $(CURDIR)/$(DEV):$(PATH)
 
-.PHONY: demo develop test lint format test-full bench bbob clean
+.PHONY: demo develop test lint format test-full bench bench-fuzzy bbob clean
 
 demo: .venv/bin/pip
 	.venv/bin/pip install --quiet .
@@ -57,8 +57,14 @@ bbob: .venv-bench/bin/pip .venv-mealpy/bin/pip
 	.venv-mealpy/bin/python benchmarks/bbob.py run mealpy_lshade
 	.venv-bench/bin/python benchmarks/bbob.py report
 
+# These peers pin old versions of NumPy and pandas, which they do not need.
+bench-fuzzy: .venv-fuzzy/bin/pip
+	.venv-fuzzy/bin/pip install --quiet . permetrics pytest pytest-benchmark requests torch==2.13.0 tqdm
+	.venv-fuzzy/bin/pip install --quiet --no-deps --requirement benchmarks/requirements-fuzzy.txt
+	.venv-fuzzy/bin/pytest benchmarks/test_sugeno.py --quiet --benchmark-quiet -s
+
 clean:
-	rm -rf build .venv .venv-dev .venv-bench .venv-mealpy
+	rm -rf build .venv .venv-dev .venv-bench .venv-fuzzy .venv-mealpy
 
 .venv-dev/ready: pyproject.toml | .venv-dev/bin/pip
 	$(DEV)/python -c '$(BUILD_REQUIRES)' | $(DEV)/pip install --quiet cmake ninja --requirement /dev/stdin

@@ -21,15 +21,18 @@ Lanes apply(expr::Op op, const Lanes& a, const Lanes& b) {
 
 Lanes exponential(const Lanes& x) { return apply(expr::Op::Exp, x, x); }
 
+/// Of a side that is this wide; infinite if it is vertical.
+double slope_of(double width) {
+    // The shoulder must be exactly 1, or a negated condition would fire there.
+    const double slope = 1 / width;
+    return slope * width < 1 ? std::nextafter(slope, dynamics::infinity) : slope;
+}
+
 /// From 0 at the foot to 1 at a distance of `width` from it. A vertical edge belongs to the set.
 template <class Distance> Lanes ramp(const Distance& distance, double width) {
-    double slope = 1 / width;
+    const double slope = slope_of(width);
     if (!std::isfinite(slope)) {
         return (distance >= width).template cast<double>();
-    }
-    // The shoulder must be exactly 1, or a negated condition would fire there.
-    if (slope * width < 1) {
-        slope = std::nextafter(slope, dynamics::infinity);
     }
     return (distance * slope).max(0.0).min(1.0);
 }
@@ -37,13 +40,25 @@ template <class Distance> Lanes ramp(const Distance& distance, double width) {
 Lanes rise(const Values& x, double foot, double top) { return ramp(x - foot, top - foot); }
 Lanes fall(const Values& x, double top, double foot) { return ramp(foot - x, foot - top); }
 
+void trapezoid(const Values& x, double a, double b, double c, double d, double* degrees) {
+    const double up = slope_of(b - a);
+    const double down = slope_of(d - c);
+    Eigen::Map<Lanes> result(degrees);
+    if (std::isfinite(up + down)) {
+        result = ((x - a) * up).min((d - x) * down).max(0.0).min(1.0); // the same, in one pass
+    } else {
+        result = rise(x, a, b).min(fall(x, c, d));
+    }
+}
+
 /// Bends a ramp into two parabolas.
 Lanes smooth(const Lanes& t) {
     return 2 * t.min(0.5).square() + (0.5 - 2 * (1 - t.max(0.5)).square());
 }
 
 template <class Distance> Lanes gaussian(const Distance& distance, double sigma) {
-    return exponential(-0.5 * (distance * (1 / sigma)).square());
+    alignas(64) const Lanes exponent = -0.5 * (distance * (1 / sigma)).square();
+    return exponential(exponent);
 }
 
 Lanes sigmoid(const Values& x, double slope, double centre) {
@@ -92,26 +107,27 @@ std::string unmet(Shape shape, const std::vector<double>& p) {
 
 } // namespace
 
-Lanes degrees(const FuzzySet& set, const double* values) {
+void write_degrees(const FuzzySet& set, const double* values, double* degrees) {
     const Values x(values);
+    const auto write = [&](const auto& result) { Eigen::Map<Lanes>{degrees} = result; };
     const std::vector<double>& p = set.parameters;
     switch (set.shape) {
-    case Shape::Triangular: return rise(x, p[0], p[1]).min(fall(x, p[1], p[2]));
-    case Shape::Trapezoidal: return rise(x, p[0], p[1]).min(fall(x, p[2], p[3]));
-    case Shape::Gaussian: return gaussian(x - p[1], p[0]);
-    case Shape::Bell: return bell(x, p[0], p[1], p[2]);
-    case Shape::Z: return smooth(fall(x, p[0], p[1]));
-    case Shape::S: return smooth(rise(x, p[0], p[1]));
-    case Shape::Pi: return smooth(rise(x, p[0], p[1])) * smooth(fall(x, p[2], p[3]));
-    case Shape::LinearZ: return fall(x, p[0], p[1]);
-    case Shape::LinearS: return rise(x, p[0], p[1]);
+    case Shape::Triangular: return trapezoid(x, p[0], p[1], p[1], p[2], degrees);
+    case Shape::Trapezoidal: return trapezoid(x, p[0], p[1], p[2], p[3], degrees);
+    case Shape::Gaussian: return write(gaussian(x - p[1], p[0]));
+    case Shape::Bell: return write(bell(x, p[0], p[1], p[2]));
+    case Shape::Z: return write(smooth(fall(x, p[0], p[1])));
+    case Shape::S: return write(smooth(rise(x, p[0], p[1])));
+    case Shape::Pi: return write(smooth(rise(x, p[0], p[1])) * smooth(fall(x, p[2], p[3])));
+    case Shape::LinearZ: return write(fall(x, p[0], p[1]));
+    case Shape::LinearS: return write(rise(x, p[0], p[1]));
     case Shape::TwoSidedGaussian:
-        return gaussian((x - p[1]).min(0.0), p[0]) * gaussian((x - p[3]).max(0.0), p[2]);
-    case Shape::Sigmoid: return sigmoid(x, p[0], p[1]);
-    case Shape::SigmoidDifference: return (sigmoid(x, p[0], p[1]) - sigmoid(x, p[2], p[3])).abs();
-    case Shape::SigmoidProduct: return sigmoid(x, p[0], p[1]) * sigmoid(x, p[2], p[3]);
+        return write(gaussian((x - p[1]).min(0.0), p[0]) * gaussian((x - p[3]).max(0.0), p[2]));
+    case Shape::Sigmoid: return write(sigmoid(x, p[0], p[1]));
+    case Shape::SigmoidDifference:
+        return write((sigmoid(x, p[0], p[1]) - sigmoid(x, p[2], p[3])).abs());
+    case Shape::SigmoidProduct: return write(sigmoid(x, p[0], p[1]) * sigmoid(x, p[2], p[3]));
     }
-    return Lanes::Zero();
 }
 
 } // namespace iterata::sugeno
@@ -136,7 +152,7 @@ Eigen::VectorXd membership(const FuzzySet& set, const Eigen::VectorXd& values) {
     Eigen::VectorXd padded = Eigen::VectorXd::Zero(sugeno::round_up(values.size(), block_rows));
     padded.head(values.size()) = values;
     for (Index first = 0; first < padded.size(); first += block_rows) {
-        padded.segment<block_rows>(first) = sugeno::degrees(set, &padded(first));
+        sugeno::write_degrees(set, &padded(first), &padded(first));
     }
     return values.array().isNaN().select(values, padded.head(values.size()));
 }

@@ -21,8 +21,8 @@ exec::Fold fold_of(const SugenoSystem& system, const FuzzyRule& rule) {
 } // namespace
 
 Firing::Firing(const SugenoSystem& system)
-    : system_(&system), degrees_(block_rows, 2 * std::ssize(system.sets)),
-      strengths_(block_rows, std::ssize(system.rules)) {
+    : system_(&system), degrees_(2 * std::ssize(system.sets)),
+      strengths_(std::ssize(system.rules)) {
     std::set<Index> negated;
     for (const FuzzyRule& rule : system.rules) {
         for (const auto& [set, is_negated] : rule.conditions) {
@@ -39,7 +39,7 @@ const Block& Firing::operator()(const double* inputs, Index stride) {
     const Index sets = std::ssize(system_->sets);
     for (Index i = 0; i < sets; ++i) {
         const FuzzySet& set = system_->sets[i];
-        degrees_.col(i) = degrees(set, inputs + set.input * stride);
+        write_degrees(set, inputs + set.input * stride, &degrees_(0, i));
     }
     for (const Index set : negated_) {
         degrees_.col(sets + set) = 1 - degrees_.col(set);

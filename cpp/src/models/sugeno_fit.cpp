@@ -14,6 +14,9 @@ using dynamics::require_range;
 
 /// The layout and the sets are chosen on this many rows. The consequents see them all.
 constexpr Index most_tuning_rows = 2048;
+/// A search lowers the leave-one-out error even of noise, by about this many rows' worth. A lighter
+/// penalty must gain more than that.
+constexpr double optimism = 14;
 
 void require_moderate(const std::string& name, const Eigen::Ref<const Points>& values) {
     for (const auto row : values.rowwise()) {
@@ -70,7 +73,8 @@ Solution solve(const Baseline& baseline, const Layout& layout, Premises& premise
     }
     Ridge ridge(baseline, layout.terms(), premises.terms(), &worker);
     ridge.gather();
-    ridge.solve_best(0.5);
+    ridge.solve_best(0.5,
+                     (tuned.evaluations > 0 ? optimism : 0) / static_cast<double>(baseline.rows));
     return {ridge.coefficients(), ridge.held_out_errors(), ridge.penalty()};
 }
 

@@ -67,7 +67,7 @@ class Conclusion {
 
     Lanes operator()(const Block& strengths, const Block& inputs) const {
         const auto weighted = [&](const double* coefficients) {
-            Lanes sum = Lanes::Zero();
+            alignas(64) Lanes sum = Lanes::Zero();
             add_columns(strengths.data(), strengths.cols(), coefficients, sum.data());
             return sum;
         };
@@ -127,7 +127,7 @@ iterata::Points iterata::infer(const SugenoSystem& system, const Eigen::Ref<cons
         std::clamp<double>(row_cost * rows / 3e5, 1, exec::allowed_threads(execution));
     exec::run_workers(static_cast<int>(threads), execution.progress, [&](exec::Worker& worker) {
         Firing firing(system);
-        Block block = Block::Zero(block_rows, system.inputs);
+        Block block(system.inputs);
         for (Index start = 0; (start = piece * worker.claim()) < rows;) {
             for (Index first = start; first < std::min(start + piece, rows); first += block_rows) {
                 const Index count = std::min(block_rows, rows - first);

@@ -9,6 +9,7 @@
 #include "exec/simd.hpp"
 #include "models/sugeno_firing.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace iterata::sugeno {
@@ -40,8 +41,8 @@ Baseline Baseline::linear(const Sample& sample, exec::Worker& worker) {
         return constant;
     }
     const auto inputs = [&](Index first, Block& terms) {
-        terms = sample.roots.segment<block_rows>(first).asDiagonal() *
-                sample.inputs.middleRows<block_rows>(first);
+        terms.matrix() = sample.roots.segment<block_rows>(first).asDiagonal() *
+                         sample.inputs.middleRows<block_rows>(first);
     };
     Ridge ridge(constant, sample.inputs.cols(), inputs, &worker);
     ridge.gather();
@@ -52,12 +53,14 @@ Baseline Baseline::linear(const Sample& sample, exec::Worker& worker) {
 Ridge::Ridge(const Baseline& baseline, Index count, Terms terms, exec::Worker* worker)
     : baseline_(&baseline), old_count_(baseline.basis.cols()), count_(count),
       targets_(baseline.residuals.cols()), terms_(std::move(terms)), worker_(worker),
-      kept_(std::min(most_kept, baseline.basis.rows() / block_rows + 1),
-            Block::Zero(block_rows, count)),
       transposed_(
           MatrixXd::Zero(round_up(count + old_count_ + targets_, exec::column_grain), block_rows)),
-      recipe_(old_count_ + count, count), basis_(block_rows, old_count_ + count),
-      errors_(baseline.basis.rows(), targets_) {}
+      recipe_(old_count_ + count, count), basis_(old_count_ + count),
+      errors_(baseline.basis.rows(), targets_) {
+    while (std::ssize(kept_) < std::min(most_kept, errors_.rows() / block_rows + 1)) {
+        kept_.emplace_back(count);
+    }
+}
 
 const Block& Ridge::terms_at(Index first, bool changed) {
     const Index last = std::ssize(kept_) - 1;
@@ -133,18 +136,16 @@ double Ridge::solve(double penalty) {
     return errors_.squaredNorm() / static_cast<double>(baseline_->rows * targets_);
 }
 
-double Ridge::solve_best(double step) {
-    double best = std::pow(10.0, heaviest);
-    double least = dynamics::infinity;
-    for (int i = 0; heaviest - i * step >= lightest; ++i) {
-        const double penalty = std::pow(10.0, heaviest - i * step);
-        // A gain that is only rounding must not buy a lighter penalty.
-        if (const double error = solve(penalty); error < least * (1 - 1e-9) - 1e-24) {
-            least = error;
-            best = penalty;
-        }
+double Ridge::solve_best(double step, double tolerance) {
+    const auto penalty = [&](Index i) { return std::pow(10.0, heaviest - i * step); };
+    std::vector<double> errors;
+    for (Index i = 0; heaviest - i * step >= lightest; ++i) {
+        errors.push_back(solve(penalty(i)));
     }
-    return solve(best);
+    // A gain that is only rounding must not buy a lighter penalty.
+    const double enough = std::ranges::min(errors) * (1 + tolerance + 1e-9) + 1e-24;
+    const auto found = std::ranges::find_if(errors, [&](double error) { return error <= enough; });
+    return solve(penalty(found == errors.end() ? 0 : found - errors.begin()));
 }
 
 MatrixXd Ridge::coefficients() const {

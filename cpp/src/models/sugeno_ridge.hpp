@@ -35,8 +35,9 @@ class Ridge {
     void gather();
     /// Fits with this penalty, and returns the mean squared leave-one-out error.
     double solve(double penalty);
-    /// Fits with the best of penalties that are `step` decades apart, and returns its error.
-    double solve_best(double step);
+    /// Of penalties that are `step` decades apart, fits with the heaviest whose error is within a
+    /// share `tolerance` of the least. Returns its error.
+    double solve_best(double step, double tolerance = 0);
 
     [[nodiscard]] double penalty() const { return penalty_; }
     /// A row for each of the baseline's terms and then each new one; a column for each target.

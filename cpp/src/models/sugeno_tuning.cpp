@@ -10,6 +10,7 @@ namespace {
 constexpr double widest_departure = 2;
 /// The ridge penalty's gene spans this many decades on each side of 0.1.
 constexpr double penalty_decades = 5;
+/// Against the number of rows times the logarithm of the error.
 constexpr double gene_price = 4;
 
 /// Fewer for a large problem, which keeps a fit to seconds.
@@ -60,7 +61,7 @@ Objective::Batch training_error(const Sample& sample, const Baseline& baseline,
 MatrixXd residuals_after(const Baseline& baseline, const Ridge::Terms& terms,
                          const Eigen::Ref<const MatrixXd>& departures, exec::Worker* worker) {
     MatrixXd excess = -baseline.residuals;
-    Block block(block_rows, departures.rows());
+    Block block(departures.rows());
     for (Index first = 0; first < excess.rows(); first += block_rows) {
         terms(first, block);
         for (Index target = 0; target < excess.cols(); ++target) {

@@ -32,7 +32,8 @@ def named_system(
     for number, (index, shape, parameters) in enumerate(fit["sets"]):
         shapes[names[index]][number] = FuzzySet(list(SHAPES)[shape], parameters)
 
-    variables, conditions = [], {}
+    variables = []
+    conditions: dict[int, tuple[str, str]] = {}
     for name, own in shapes.items():
         labels = _labels(list(own.values()), inputs[name], grid)
         variables.append(Input(name, inputs[name], dict(zip(labels, own.values(), strict=True))))
