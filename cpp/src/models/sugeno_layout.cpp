@@ -168,12 +168,12 @@ Inputs chosen_inputs(const Judge& judge, Index count) {
     }
     for (Index size = 2; size == std::ssize(best) && size < most_conditions; ++size) {
         const double bar = worthwhile * least;
-        const Inputs kept = best;
+        Inputs more = best;
         for (const Index input : candidates) {
-            if (std::ranges::find(kept, input) == kept.end()) {
-                Inputs more = kept;
+            if (std::ranges::find(more, input) == more.end()) {
                 more.push_back(input);
                 offer(more, bar);
+                more.pop_back();
             }
         }
     }
