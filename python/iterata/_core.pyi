@@ -129,6 +129,32 @@ def minimize(
     callback: Callable[[dict[str, Any]], bool] | None,
     /,
 ) -> dict[str, Any]: ...
+def train_network(
+    inputs: _Floats,
+    targets: _Floats,
+    weights: _Floats,
+    classes: int | None,
+    hidden: Sequence[int],
+    activation: int,
+    method: Method,
+    alpha: float | None,
+    max_evals: int,
+    scouting: float,
+    seed: int,
+    execution: Execution,
+    /,
+) -> dict[str, Any]: ...
+def check_network(network: tuple[Any, ...], /) -> None: ...
+def run_network(network: tuple[Any, ...], rows: _Floats, execution: Execution, /) -> _Floats: ...
+def network_loss(
+    network: tuple[Any, ...],
+    inputs: _Floats,
+    targets: _Floats,
+    weights: _Floats,
+    alpha: float,
+    execution: Execution,
+    /,
+) -> tuple[float, list[tuple[_Floats, _Floats, _Floats]]]: ...
 def catalogue() -> list[CatalogueEntry]: ...
 def logistic_lattice(sites: int, /) -> CatalogueEntry: ...
 def instruction_set() -> str: ...
@@ -228,3 +254,35 @@ def stabilize(
     /,
 ) -> dict[str, Any]: ...
 def is_controllable(map: Map, points: _Floats, control: Sequence[str], /) -> bool: ...
+
+class SugenoSystem:
+    def __init__(
+        self,
+        inputs: int,
+        sets: Sequence[tuple[int, int, Sequence[float]]],
+        rules: Sequence[tuple[Sequence[tuple[int, bool]], bool, float, Sequence[Sequence[float]]]],
+        fallbacks: Sequence[float],
+        and_method: int,
+        or_method: int,
+        average: bool,
+        /,
+    ) -> None: ...
+    def infer(self, rows: _Floats, execution: Execution, /) -> _Floats: ...
+
+def membership(set: tuple[int, int, Sequence[float]], values: _Floats, /) -> _Floats: ...
+def fit_sugeno(
+    inputs: _Floats,
+    targets: _Floats,
+    weights: _Floats,
+    family: int,
+    order: int,
+    tuning: int,
+    partition: int,
+    sets: int,
+    rules: int,
+    max_evals: int,
+    method: Method,
+    seed: int,
+    execution: Execution,
+    /,
+) -> dict[str, Any]: ...
