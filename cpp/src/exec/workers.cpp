@@ -34,7 +34,7 @@ class Team {
         if (stopping_.load(std::memory_order_relaxed)) {
             throw Stopped();
         }
-        if (leads && Clock::now() >= next_progress_) {
+        if (leads && *progress_ && Clock::now() >= next_progress_) {
             (*progress_)(std::min(1.0, done_.load()));
             next_progress_ = Clock::now() + progress_interval;
         }

@@ -60,7 +60,7 @@ Points Network::predict(const Eigen::Ref<const Points>& rows, const Execution& e
     padded.set(shape.flatten(layers).data());
     Points result(rows.rows(), shape.outputs());
     const int threads = threads_for(shape, rows.rows(), exec::allowed_threads(execution));
-    exec::run_workers(threads, progress_of(execution), [&](exec::Worker& worker) {
+    exec::run_workers(threads, execution.progress, [&](exec::Worker& worker) {
         NetworkPass pass(shape);
         for (Index first = 0; (first = NetworkPass::block_rows * worker.claim()) < rows.rows();) {
             const Index count = std::min(NetworkPass::block_rows, rows.rows() - first);
@@ -96,7 +96,7 @@ NetworkLoss network_loss(const Network& network, const Examples& examples, doubl
         require_size("target columns", rows.targets.cols(), shape.outputs());
         rows.targets = standardize(rows.targets, *network.targets);
     }
-    LossFunction loss(shape, rows, alpha, exec::allowed_threads(execution), progress_of(execution));
+    LossFunction loss(shape, rows, alpha, exec::allowed_threads(execution), execution.progress);
     Eigen::VectorXd gradient;
     const double value = loss(shape.flatten(network.layers).data(), &gradient);
     return {value, shape.layers(gradient)};

@@ -5,11 +5,6 @@
 
 namespace iterata::models {
 
-/// The caller's function, or one that does nothing.
-inline std::function<void(double)> progress_of(const Execution& execution) {
-    return execution.progress ? execution.progress : [](double) {};
-}
-
 void require_finite(std::string_view name, const Eigen::Ref<const Points>& values);
 void require_alpha(double alpha);
 

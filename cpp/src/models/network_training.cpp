@@ -208,7 +208,7 @@ TrainedNetwork train(const Examples& given, std::optional<Index> classes,
     };
     shape_for(given.inputs.cols()); // throws before any work, if the network is too large
     TrainedNetwork trained;
-    exec::run_workers(1, progress_of(options.execution), [&](exec::Worker& worker) {
+    exec::run_workers(1, options.execution.progress, [&](exec::Worker& worker) {
         const TrainingSet set = TrainingSet::of(given, classes, worker);
         const NetworkShape shape = shape_for(std::ssize(set.varying));
         Trainer trainer(shape, options, worker);

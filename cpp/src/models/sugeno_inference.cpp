@@ -125,8 +125,8 @@ iterata::Points iterata::infer(const SugenoSystem& system, const Eigen::Ref<cons
     constexpr Index piece = 16 * block_rows;
     const double threads =
         std::clamp<double>(row_cost * rows / 3e5, 1, exec::allowed_threads(execution));
-    const auto progress = execution.progress ? execution.progress : [](double) {};
-    exec::run_workers(static_cast<int>(threads), progress, [&](exec::Worker& worker) {
+
+    exec::run_workers(static_cast<int>(threads), execution.progress, [&](exec::Worker& worker) {
         Firing firing(system);
         Block block(system.inputs);
         for (Index start = 0; (start = piece * worker.claim()) < rows;) {
