@@ -164,3 +164,27 @@ def test_other_files(run):
 def test_other_commands_do_not_wait_for_scikit_learn():
     code = "import sys, iterata.cli; sys.exit(bool({'sklearn', 'pandas'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_columns_that_are_only_copied_keep_their_text(run):
+    run(f"train p.csv --target risk --inputs dose {QUICK}")
+    codes = ["007", "1E5", "1.10", "12345678901234567891", "NA", "-3"]
+    Path("new.csv").write_text("code,dose\n" + "".join(f"{code},2\n" for code in codes))
+    assert column(run("predict m.json new.csv").out, "code") == codes
+
+
+def test_codes_that_are_one_number_are_refused(run):
+    patients().assign(icd=["250.1", "250.10", "401.9"] * 20).to_csv("p.csv", index=False)
+    for options in "--target risk --categorical icd", "--target icd":
+        assert "'250.1' and '250.10'" in run(f"train p.csv {options} {QUICK}", 2).err
+
+
+def test_an_identifier_that_repeats_keeps_its_rows_in_one_fold():
+    table = pd.concat([patients(20)] * 3, ignore_index=True)
+    for fold in train(table, "risk", options={"tuning": "none"}).folds:
+        assert not set(table.id[fold.train]) & set(table.id[fold.test])
+
+
+def test_an_identifier_in_camel_case_is_left_out():
+    table = patients().assign(PatientNumber=np.arange(60) ** 2)
+    assert "PatientNumber" not in train(table, "risk", options={"tuning": "none"}).examples.inputs

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -28,21 +28,40 @@ def command(
     ] = None,
 ) -> None:
     """Add a saved model's predictions to each row of a table."""
-    from iterata.tables import read_table
+    from iterata.tables.reader import read_with_cells
     from iterata.training import load_model
-    from iterata.training.columns import counted
+    from iterata.training.columns import counted, find
 
     path = None if output is None else checked_output(output, ".csv", table, model)
     trained = load_model(model)
-    frame = read_table(table, decimal=decimal, sheet=sheet, header=header)
+    frame, written = read_with_cells(table, decimal, sheet, header)
+    predictions = trained.predict(frame)
+    used = [find(frame, each.name, "for the model to use") for each in trained.inputs]
+    for name in frame.columns.difference(used):
+        frame[name] = _as_written(frame[name], written[name])
     # Bytes, so that redirected output is UTF-8 in any locale.
-    lines = map(str.encode, _lines(frame, trained.predict(frame)))
+    lines = map(str.encode, _lines(frame, predictions))
     if path is None:
         sys.stdout.buffer.writelines(lines)
         return
     with replacing(path) as draft, draft.open("wb") as file:
         file.writelines(lines)
     print(f"Wrote {counted(len(frame), 'row')} to {path}")
+
+
+def _as_written(values: pd.Series, cells: Sequence[str]) -> list[object]:
+    """An identifier such as 007 must not change. Signed and local numbers go out as numbers."""
+    from iterata.tables.cells import is_number
+
+    local = values.attrs["decimal"] == ","
+    return [
+        value
+        if not isinstance(value, str)
+        and is_number(cell)
+        and (cell[0] in "-−–" or (local and not cell.isdigit()))
+        else cell
+        for value, cell in zip(values, cells, strict=True)
+    ]
 
 
 def _lines(table: pd.DataFrame, predictions: pd.DataFrame) -> Iterator[str]:

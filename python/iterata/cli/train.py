@@ -133,7 +133,7 @@ def _sizes(text: str) -> tuple[int, ...]:
 
 def _options(named: dict[str, Any], settings: Iterable[str]) -> dict[str, object]:
     given = {name: value for name, value in named.items() if value is not None}
-    for name, text in values._named("--set", settings, "NAME=VALUE").items():
+    for name, text in values.named("--set", settings, "NAME=VALUE").items():
         if name in given:
             raise ValueError(f"--set names {name!r}, which another option gives too; keep one")
         given[name] = _value(text)

@@ -86,6 +86,10 @@ class _Table:
         """The rows that share each value of a column, in order of first appearance."""
         import pandas
 
+        from iterata.tables.reader import require_distinct_codes
+
+        if self._frame is not None:
+            require_distinct_codes(self._frame[label])
         codes, _ = pandas.factorize(
             self.numbers(label) if self._frame is None else self._frame[label]
         )

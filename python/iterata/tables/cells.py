@@ -62,6 +62,16 @@ def first_word(cells: Sequence[str]) -> int | None:
     return _misfit(_joined(cells), None)
 
 
+def twins(cells: Sequence[str], values: NDArray[Any]) -> tuple[str, str] | None:
+    """Two spellings of one number that could be different codes, unlike 1 and 1.0."""
+    first: dict[float, str] = {}
+    for cell, value in dict(zip(cells, values.tolist(), strict=True)).items():
+        other = first.setdefault(value, cell)
+        if other is not cell and len({re.sub("[.,]0*$", "", each) for each in (other, cell)}) > 1:
+            return other, cell
+    return None
+
+
 def parse_columns(
     columns: Mapping[str, Sequence[str]], lines: Sequence[int], decimal: str | None, separator: str
 ) -> tuple[dict[str, NDArray[Any]], str | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from iterata.arguments import show
-from iterata.tables.cells import MISSING, first_word, parse_columns, tidy
+from iterata.tables.cells import MISSING, first_word, parse_columns, tidy, twins
 from iterata.tables.delimited import read_delimited
 from iterata.tables.layout import find_table
 from iterata.tables.workbook import read_workbook
@@ -33,6 +34,13 @@ def read_table(
     name, or a number from 1; `header` says whether a row names the columns, which are otherwise
     "1", "2", ...
     """
+    return read_with_cells(path, decimal, sheet, header)[0]
+
+
+def read_with_cells(
+    path: str | os.PathLike[str], decimal: str | None, sheet: str | int | None, header: bool | None
+) -> tuple[pd.DataFrame, Mapping[str, Sequence[str]]]:
+    """The table, and each column's cells as they were written."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {show(decimal)}")
     if header is not None and not isinstance(header, bool):
@@ -66,7 +74,19 @@ def read_table(
         for name, row in words.items()
         if row is not None
     }
-    return table
+    table.attrs["twins"] = {
+        name: pair for name, values in numbers.items() if (pair := twins(columns[name], values))
+    }
+    return table, columns
+
+
+def require_distinct_codes(cells: pd.Series) -> None:
+    """Refuses a column of codes if two of them, such as 25.1 and 25.10, were read as one number."""
+    if pair := cells.attrs.get("twins", {}).get(cells.name):
+        raise ValueError(
+            f"column {cells.name!r} has {pair[0]!r} and {pair[1]!r}, which are the same number; "
+            "spell them alike or, if they are different codes, put a letter before each code"
+        )
 
 
 def numeric(table: pd.DataFrame, column: str) -> Floats:

@@ -13,6 +13,7 @@ import pandas as pd
 
 from iterata.tables import numeric
 from iterata.tables.cells import is_number, is_word
+from iterata.tables.reader import require_distinct_codes
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats
@@ -87,6 +88,7 @@ def numbers(table: pd.DataFrame, name: str, advice: str = "") -> Floats:
 
 def labels(cells: pd.Series) -> pd.Series:
     """Text, or NaN. A code such as 1 has one spelling, whether its column is text or numbers."""
+    require_distinct_codes(cells)
     spelled = {cell: str(plain(cell)) for cell in cells.dropna().unique()}
     return pd.Series([spelled.get(cell, np.nan) for cell in cells], cells.index, object, cells.name)
 

@@ -16,9 +16,12 @@ from iterata.training.columns import counted, listed
 TASKS = ("auto", "classification", "regression")
 _LEAST_ROWS = 6
 _MOST_CODES = 20
+_LEAST_GROUPS = 10
+_IDENTIFIES = "taken to identify rows; list it in inputs to use it"
 _SURELY_AN_ID = re.compile(r"(?i:(^|[\W_])(id|mrn|uuid)$|^id[\W_])|[a-z]I[Dd]$")
 _PERHAPS_AN_ID = re.compile(
     r"(?i)(^|[\W_])(no|nr|number|index|row|patient|subject|case|sample|record)\.?$|#"
+    r"|(?-i:[a-z](No|Nr|Number|Index)$)"
 )
 _AMOUNT = re.compile(r"[$€£<>]?\s*[-+−]?[\d.,]+\s*(%|[$€£]|\s[^\W\d]\S*)?")
 
@@ -78,6 +81,12 @@ def examples_of(
     notes += [f"left out {listed(left)}: {reason}" for reason, left in reasons.items()]
     if not chosen:
         raise ValueError("; ".join([f"no column is left to predict {target!r} from", *notes]))
+    repeating = [name for name in reasons.get(_IDENTIFIES, []) if _repeats(table[name][known])]
+    if group is None and repeating:
+        group = repeating[0]
+        notes.append(f"{group!r} repeats, so the rows that share it stay in one fold")
+    elif group is None:
+        notes += _copy_notes(pd.DataFrame(chosen))
     groups = None if group is None else _groups(table[group][known])
     return Examples(pd.DataFrame(chosen), answers, classes, groups, tuple(notes))
 
@@ -93,6 +102,7 @@ def _answers(table: pd.DataFrame, name: str, task: str) -> pd.Series:
         return columns.labels(table[name])
     advice = "; if these are classes, set task to classification" * (task == "auto")
     values = pd.Series(columns.numbers(table, name, advice), name=name)
+    values.attrs = table.attrs
     distinct = values.dropna().unique()
     codes = (distinct % 1 == 0).all() and len(distinct) <= min(_MOST_CODES, values.count() / 5)
     return columns.labels(values) if task == "auto" and (codes or len(distinct) == 2) else values
@@ -132,7 +142,25 @@ def _useless(cells: pd.Series, may_be_id: bool) -> str | None:
             identifies = identifies or _PERHAPS_AN_ID.search(name) or (np.diff(filled) == 1).all()
     elif not columns.holds_numbers(filled) and 2 * distinct > max(len(filled), 10):
         return "text that seldom repeats, such as names, dates or numbers with units"
-    return "taken to identify rows; list it in inputs to use it" if identifies else None
+    return _IDENTIFIES if identifies else None
+
+
+def _repeats(identifiers: pd.Series) -> bool:
+    """Whether they name individuals with several rows each, and enough of those to fill folds."""
+    if identifiers.name in identifiers.attrs.get(
+        "twins", {}
+    ):  # too long to be told apart as numbers
+        return False
+    return bool(
+        identifiers.notna().all() and _LEAST_GROUPS <= identifiers.nunique() < len(identifiers)
+    )
+
+
+def _copy_notes(inputs: pd.DataFrame) -> Iterator[str]:
+    """Rows of a few codes agree by chance, but rows of measurements do not."""
+    copies = int(inputs.duplicated().sum())
+    if 10 * copies > len(inputs) and (inputs.nunique() > _MOST_CODES).sum() > 1:
+        yield f"{counted(copies, 'row')} repeat the inputs of others, which flatters the scores"
 
 
 def _input(table: pd.DataFrame, name: str, coded: bool) -> pd.Series:
