@@ -12,7 +12,7 @@ from iterata.arguments import by_name, show
 from iterata.fuzzy.parts import Input, finite
 from iterata.fuzzy.system import SugenoSystem
 from iterata.plot.dispatch import choice, drawing, refuse
-from iterata.plot.figures import _figure_maker, colour_bar, label, legend, write
+from iterata.plot.figures import colour_bar, figure_maker, label, legend, write
 from iterata.plot.palette import LINES, SEQUENTIAL
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def plot_system(
 
 
 def _panels(count: int, height: float) -> list[Axes]:
-    figure = _figure_maker.get()(figsize=(6.4, height), dpi=200, layout="constrained")
+    figure = figure_maker.get()(figsize=(6.4, height), dpi=200, layout="constrained")
     return list(figure.subplots(count, squeeze=False)[:, 0])
 
 
