@@ -76,6 +76,7 @@ std::string LawWriter::finish(const std::vector<std::string>& pushes) {
 
 Law LawWriter::state_feedback(const Gains& gains) {
     std::vector<std::string> pushes;
+    pushes.reserve(gains.front().rows());
     for (Index j = 0; j < gains.front().rows(); ++j) {
         pushes.push_back(by_nearest_point([&](Index k) {
             return joined(points_->cols(), " + ", [&](Index i) {
@@ -108,6 +109,7 @@ Law LawWriter::delayed_feedback(const MatrixXd& gain, const std::vector<double>&
     const auto used = [&](Index j, Index i) { return gain(j, i) != 0 || gain.isZero(0); };
     const bool alone = gain.size() == 1 || (gain.array() != 0).count() == 1;
     std::vector<std::string> pushes;
+    pushes.reserve(gain.rows());
     for (Index j = 0; j < gain.rows(); ++j) {
         pushes.push_back(joined(gain.cols(), " + ", [&](Index i) -> std::string {
             if (!used(j, i)) {

@@ -60,7 +60,7 @@ std::string Wiring::pushed_equations() const {
         }
         const expr::Statement* const statement = statements.find(token.text);
         if (statement == nullptr) {
-            text.append(copied, token.text.data()).append(unpushed_[j]);
+            text.append(copied, token.text.data() - copied).append(unpushed_[j]);
             copied = token.text.data() + token.text.size();
         } else if (statement->name == &token) { // the declaration keeps its place, and so the order
             std::string next = unpushed_[j] + " + " + pushes_[j];

@@ -105,7 +105,8 @@ std::optional<Node> Follower::leave_event(Path& path, const Start& start, Node& 
     path.shooting.evaluate(start.u);
     origin = {start.u, start.heading / path.length(start.heading), path.shooting.multipliers(),
               path.shooting.margins(), path.shooting.pieces()};
-    for (double length = 2e-3; length > 1e-9; length /= 3) {
+    for (int attempt = 0; attempt < 14; ++attempt) {
+        const double length = 2e-3 / std::pow(3, attempt);
         auto node = path.correct(origin.u + length * origin.tangent, origin.tangent);
         if (!node || path.length(node->u - origin.u) > 30 * length) {
             continue;

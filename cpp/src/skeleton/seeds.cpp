@@ -118,6 +118,7 @@ void Seeds::find_returns() {
     const Index count = attractor_.cols() - q_;
     const VectorXd per_span = (core_.col(1) - core_.col(0)).cwiseMax(1e-300).cwiseInverse();
     std::vector<std::pair<double, Index>> gaps;
+    gaps.reserve(count);
     for (Index first = 0; first < count; ++first) {
         gaps.emplace_back((attractor_.col(first) - attractor_.col(first + q_))
                               .cwiseProduct(per_span)
