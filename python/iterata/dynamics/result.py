@@ -40,11 +40,11 @@ class Presentable:
 
         return draw(self, ax, **options)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], **options: Any) -> None:
         """Writes a file, whose suffix gives its kind. See `iterata.save`."""
         from iterata.storage import save
 
-        save(self, path)
+        save(self, path, **options)
 
     def summary(self) -> str:
         """What was found."""

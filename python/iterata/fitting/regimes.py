@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from iterata import _core
+from iterata.dynamics.job import Job
 from iterata.dynamics.regimes import Regime, classify
-from iterata.dynamics.spectra import lyapunov
 from iterata.fitting.intervals import central
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Integers
+    from iterata.execution import Backend, Progress
     from iterata.map import Map
 
 
@@ -25,7 +27,7 @@ class Dynamics:
     period: int
     """0 if there is none."""
     exponent: float
-    """The largest Lyapunov exponent; NaN if the orbit escapes."""
+    """The largest Lyapunov exponent; NaN if the orbit escapes or underflows to zero."""
     exponent_interval: tuple[float, float]
     """Over the refits whose orbits do not escape."""
     shares: dict[Regime, float]
@@ -57,20 +59,31 @@ class Dynamics:
 
 
 def survey(
-    map: Map, names: Sequence[str], samples: Floats, states: Floats, **execution: Any
+    map: Map,
+    names: Sequence[str],
+    samples: Floats,
+    states: Floats,
+    *,
+    threads: int | None = None,
+    progress: Progress = None,
+    backend: Backend = "auto",
 ) -> tuple[Integers, Integers, Floats]:
     """The regime, period and largest exponent of the map itself, and then of each sample."""
     at = {name: np.append(map.params[name], samples[:, i]) for i, name in enumerate(names)}
     map = map.with_x0(_most_central(states))
     # A callback takes a thousand times as long over a step.
     budget, steps = (262_144, 20_000) if map.equations else (32_768, 2000)
-    chart = classify(map, at=at, steps=budget, **execution)
-    spectrum = lyapunov(map, at=at, count=1, steps=steps, **execution)
+    chart = classify(map, at=at, steps=budget, threads=threads, progress=progress, backend=backend)
+    spectrum = Job(map, None, at, None, 1000, steps, False).run(
+        _core.lyapunov, 1, threads=threads, progress=progress, backend=backend
+    )
+    # A population that underflows to zero shows the exponent of the origin, not of its orbit.
+    largest = np.where(spectrum["trapped"], np.nan, spectrum["exponents"][:, 0])
     on_cycle = chart.regime == Regime.PERIODIC
     return (
         chart.regime,
         chart.period,
-        np.where(on_cycle, chart.exponents[:, 0], spectrum.exponents[:, 0]),
+        np.where(on_cycle, chart.exponents[:, 0], largest),
     )
 
 
