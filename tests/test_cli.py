@@ -2,7 +2,6 @@ import json
 import math
 import os
 import resource
-import shlex
 import signal
 import subprocess
 import sys
@@ -11,26 +10,10 @@ from pathlib import Path
 import pytest
 
 import iterata as it
-from iterata.cli import main
 
 COMMAND = [sys.executable, "-m", "iterata"]
 HALVING = "\"x' = a*x; y' = b*y\" --set a=0.5,b=0.25"
 ENDLESS = "henon --over a=1.3:1.4:8 --steps 1e14"
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    """Runs a command line in an empty folder, and gives its stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, code=0):
-        with pytest.raises(SystemExit) as stop:
-            main(shlex.split(line))
-        printed = capsys.readouterr()
-        assert stop.value.code == code, printed.err
-        return printed
-
-    return run
 
 
 def test_maps(run):

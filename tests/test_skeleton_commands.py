@@ -2,31 +2,14 @@
 
 import json
 import math
-import shlex
 from pathlib import Path
 
 import pytest
 from pytest import approx  # noqa: PT013
 
 import iterata as it
-from iterata.cli import main
 
 ENDLESS = "basins henon --over x=0:1:8 --steps 1e14"
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    """Runs a command line in an empty folder, and gives its stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, code=0):
-        with pytest.raises(SystemExit) as stop:
-            main(shlex.split(line))
-        printed = capsys.readouterr()
-        assert stop.value.code == code, printed.err
-        return printed
-
-    return run
 
 
 def cells(text):

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from iterata.cli import main
 from iterata.training import load_model, save_model, train
 
 DATA = Path(__file__).parent / "data"
@@ -28,18 +27,9 @@ def patients(rows=60):
 
 
 @pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
+def run(run):
     """Runs a command line in a folder that holds p.csv."""
-    monkeypatch.chdir(tmp_path)
     patients().to_csv("p.csv", index=False)
-
-    def run(line, code=0):
-        with pytest.raises(SystemExit) as stop:
-            main(shlex.split(line))
-        printed = capsys.readouterr()
-        assert stop.value.code == code, printed.err
-        return printed
-
     return run
 
 

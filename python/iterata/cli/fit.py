@@ -11,9 +11,10 @@ from typer import Argument, Option
 from iterata.arguments import whole
 from iterata.cli import values
 from iterata.cli.messages import note
-from iterata.cli.options import Texts, count_option
+from iterata.cli.options import Progress, Texts, count_option
 from iterata.cli.output import Output
 from iterata.cli.source import find_map
+from iterata.cli.table_options import Decimal, Header, Sheet
 from iterata.fitting import Fit, FitWarning, fit
 from iterata.fitting.report import aligned
 from iterata.storage.files import PICTURES
@@ -69,17 +70,10 @@ def command(
     max_evals: Annotated[float | None, count_option("For each global search.")] = None,
     seed: Annotated[int, Option(metavar="N", help="The same one gives the same result.")] = 0,
     threads: Annotated[float | None, count_option("By default, the CPUs available.")] = None,
-    decimal: Annotated[
-        str | None, Option(metavar="SIGN", help="The table's decimal sign: . or ,")
-    ] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    header: Annotated[
-        bool | None, Option("--header/--no-header", help="Whether a row names the columns.")
-    ] = None,
-    progress: Annotated[
-        bool | None,
-        Option("--progress/--no-progress", help="By default, a bar on long jobs in a terminal."),
-    ] = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    progress: Progress = None,
     output: Annotated[
         Texts,
         Option("--output", "-o", metavar="FILE", help=".png .pdf .svg .nc .json .csv. Repeatable."),

@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 
 from iterata.cli import values
 from iterata.cli.messages import note
-from iterata.cli.options import Texts, count_option
+from iterata.cli.options import Progress, Texts, count_option
 from iterata.optimize import METHODS, WORKERS, minimize
 from iterata.storage.files import PICTURES, split_suffix
 from iterata.storage.replacement import draft_for, replacing
@@ -46,10 +46,7 @@ def command(
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="By default, a new one.")] = None,
     threads: Annotated[float | None, count_option("By default, the CPUs available.")] = None,
-    progress: Annotated[
-        bool | None,
-        Option("--progress/--no-progress", help="By default, a bar on long jobs in a terminal."),
-    ] = None,
+    progress: Progress = None,
     output: Annotated[
         Texts,
         Option(

@@ -111,7 +111,8 @@ def _choose_header(rows: dict[int, Row], headings: list[int], header: bool | Non
     if first != last and not header:
         raise ValueError(
             f"line {first} {show(rows[first])} and line {last} {show(rows[last])} both look like "
-            f"a header; start a title or units with '# ', or set header if line {last} is data"
+            f"a header; start a title or units with '# ', or set header if line {last} is data "
+            "(and correct it, if it has a word in place of a number)"
         )
     return first
 
