@@ -37,8 +37,8 @@ target_link_libraries(iterata PUBLIC Eigen3::Eigen Threads::Threads)
 
 # The same source for each instruction set; the widest that the CPU has is picked at run time.
 function(iterata_instruction_set name)
-  add_library(iterata_${name} OBJECT
-    cpp/src/exec/simd/instruction_set.cpp cpp/src/exec/simd/tiles.cpp)
+  file(GLOB vector_sources CONFIGURE_DEPENDS cpp/src/exec/simd/*.cpp)
+  add_library(iterata_${name} OBJECT ${vector_sources})
   iterata_configure(iterata_${name})
   target_include_directories(iterata_${name} SYSTEM PRIVATE ${XSIMD_INCLUDE_DIR})
   target_compile_definitions(iterata_${name} PRIVATE

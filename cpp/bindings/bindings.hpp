@@ -32,5 +32,8 @@ void bind_fitting(py::module_& module);
 void bind_skeleton(py::module_& module);
 void bind_optimize(py::module_& module);
 void bind_sugeno(py::module_& module);
+void bind_activation(py::module_& module);
+void bind_raster(py::module_& module);
+void bind_indicators(py::module_& module);
 
 } // namespace iterata::bindings

@@ -24,4 +24,7 @@ PYBIND11_MODULE(_core, module) {
     bind_optimize(module);
     bind_sugeno(module);
     bind_network(module);
+    bind_activation(module);
+    bind_raster(module);
+    bind_indicators(module);
 }

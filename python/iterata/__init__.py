@@ -16,8 +16,35 @@ from iterata.skeleton.control import Controller, is_controllable, stabilize
 from iterata.skeleton.periodic import Cycle, Cycles, cycles, fixed_points
 
 if TYPE_CHECKING:
-    from iterata import datasets, fuzzy, learn, maps, optimize, plot, studies, training
+    from iterata import (
+        datasets,
+        forecasting,
+        fuzzy,
+        indicators,
+        learn,
+        maps,
+        nn,
+        optimize,
+        plot,
+        samples,
+        studies,
+        training,
+    )
+    from iterata.explorer import explore
+    from iterata.export import export_onnx
     from iterata.fitting import Fit, FitWarning, fit
+    from iterata.indicators import (
+        birkhoff_average,
+        covariant_vectors,
+        escape_times,
+        finite_time_exponents,
+        gali,
+        lyapunov_history,
+        manifolds,
+        mean_squared_displacement,
+        rotation_number,
+        sali,
+    )
     from iterata.storage import load, save
     from iterata.tracing import TraceError
 
@@ -45,23 +72,39 @@ __all__ = [
     "TraceError",
     "basins",
     "bifurcation",
+    "birkhoff_average",
     "classify",
+    "covariant_vectors",
     "cycles",
     "datasets",
+    "escape_times",
+    "explore",
+    "export_onnx",
+    "finite_time_exponents",
     "fit",
     "fixed_points",
     "follow",
     "follow_curve",
+    "forecasting",
     "fuzzy",
+    "gali",
+    "indicators",
     "instruction_set",
     "is_controllable",
     "learn",
     "load",
     "lyapunov",
+    "lyapunov_history",
+    "manifolds",
     "maps",
+    "mean_squared_displacement",
+    "nn",
     "optimize",
     "orbit",
     "plot",
+    "rotation_number",
+    "sali",
+    "samples",
     "save",
     "stabilize",
     "studies",
@@ -69,9 +112,38 @@ __all__ = [
 ]
 
 # Loaded on first use, so that the first answer does not wait for them.
-_LAZY_MODULES = ("datasets", "fuzzy", "learn", "maps", "optimize", "plot", "studies", "training")
+_LAZY_MODULES = (
+    "datasets",
+    "forecasting",
+    "fuzzy",
+    "indicators",
+    "learn",
+    "maps",
+    "nn",
+    "optimize",
+    "plot",
+    "samples",
+    "studies",
+    "training",
+)
 _LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
 _LAZY_NAMES |= dict.fromkeys(("fit", "Fit", "FitWarning"), "fitting")
+_LAZY_NAMES |= {"explore": "explorer", "export_onnx": "export"}
+_LAZY_NAMES |= dict.fromkeys(
+    (
+        "birkhoff_average",
+        "covariant_vectors",
+        "escape_times",
+        "finite_time_exponents",
+        "gali",
+        "lyapunov_history",
+        "manifolds",
+        "mean_squared_displacement",
+        "rotation_number",
+        "sali",
+    ),
+    "indicators",
+)
 
 
 def __getattr__(name: str) -> object:

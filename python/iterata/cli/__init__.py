@@ -1,44 +1,35 @@
 """The command `iterata`. Each subcommand is a module with a function `command`."""
 
+import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from iterata import __version__
-from iterata.cli import (
-    basins,
-    bifurcation,
-    chart,
-    cycles,
-    fit,
-    follow,
-    lyapunov,
-    maps,
-    minimize,
-    orbit,
-    predict,
-    stabilize,
-    study,
-    train,
-)
 from iterata.cli.messages import reporting
 
 _COMMANDS = (
-    maps,
-    orbit,
-    lyapunov,
-    bifurcation,
-    chart,
-    cycles,
-    follow,
-    basins,
-    stabilize,
-    fit,
-    minimize,
-    train,
-    predict,
-    study,
+    "maps",
+    "orbit",
+    "lyapunov",
+    "bifurcation",
+    "chart",
+    "explore",
+    "indicator",
+    "cycles",
+    "follow",
+    "basins",
+    "manifolds",
+    "stabilize",
+    "fit",
+    "forecast",
+    "classify-series",
+    "minimize",
+    "train",
+    "predict",
+    "study",
 )
 
 
@@ -52,8 +43,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for module in _COMMANDS:
-        app.command(module.__name__.rpartition(".")[2])(reporting()(module.command))
+    # Only the command that is asked for is loaded.
+    asked = (sys.argv[1:] if arguments is None else arguments)[:1]
+    for name in [name for name in asked if name in _COMMANDS] or _COMMANDS:
+        module = import_module(f"{__name__}.{name.replace('-', '_')}")
+        app.command(name)(reporting()(module.command))
     app(arguments, prog_name="iterata")
 
 
