@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from iterata import _core
 from iterata.arguments import interval, text, whole
 from iterata.dynamics.job import Job
 from iterata.dynamics.result import Followed, array
+from iterata.dynamics.running import sweepable
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Start
     from iterata.dynamics.job import Axes
-    from iterata.execution import Backend, Progress
+    from iterata.dynamics.running import Running
     from iterata.map import Map
 
 
@@ -38,6 +39,7 @@ class Diagram(Followed):
         return f"{self.settings['steps']} values of {self.variable}{bins}{self._endings()}"
 
 
+@sweepable
 def bifurcation(
     map: Map,
     over: Axes = None,
@@ -50,9 +52,7 @@ def bifurcation(
     transient: int = 1000,
     steps: int = 500,
     carry: bool = False,
-    threads: int | None = None,
-    progress: Progress = None,
-    backend: Backend = "auto",
+    **running: Unpack[Running],
 ) -> Diagram:
     """The values that the attractor visits, at each point of a sweep.
 
@@ -67,15 +67,7 @@ def bifurcation(
     variable = map.variables[0] if variable is None else text("variable", variable)
     bins = None if bins is None else whole("bins", bins, 1)
     limits = None if limits is None else interval("limits", limits)
-    arrays = job.run(
-        _core.bifurcation,
-        variable,
-        bins or 0,
-        limits,
-        threads=threads,
-        progress=progress,
-        backend=backend,
-    )
+    arrays = job.run(_core.bifurcation, variable, bins or 0, limits, **running)
     table, (lowest, highest) = arrays.pop("values"), arrays.pop("limits")
     return Diagram(
         values=None if bins else table,

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 
 from iterata import _core
 from iterata.arguments import show, whole
 from iterata.dynamics.grid import Grid
-from iterata.execution import Backend, Progress, executing
+from iterata.dynamics.running import Running, completed
+from iterata.execution import executing
 from iterata.map import Map, core_of
 
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from iterata.arguments import Flags, Start
 
     Axes: TypeAlias = Mapping[str, ArrayLike] | None
+
+Arrays: TypeAlias = dict[str, Any]
+Analysis: TypeAlias = Callable[..., Arrays]
 
 
 class Job:
@@ -44,16 +48,20 @@ class Job:
         self.steps = whole("steps", steps)
         self.carry = bool(carry)
 
-    def run(
-        self,
-        analysis: Callable[..., dict[str, Any]],
-        *options: object,
-        threads: int | None,
-        progress: Progress,
-        backend: Backend,
-    ) -> dict[str, Any]:
+    def run(self, analysis: Analysis, *options: object, **running: Unpack[Running]) -> Arrays:
         """The core's arrays, with the grid's shape in place of their first axis."""
-        with executing(analysis.__name__, threads, progress, backend) as execution:
+        return self.run_whole(analysis, *options, because="it is not cut into tiles", **running)
+
+    def run_whole(
+        self, analysis: Analysis, *options: object, because: str, **running: Unpack[Running]
+    ) -> Arrays:
+        """`run` for an analysis whose points depend on each other, `because` of what."""
+        label = analysis.__name__
+        running = completed(label, running)
+        if running["executor"] is not None or running["checkpoint"] is not None:
+            raise ValueError(f"{label} cannot use an executor or a checkpoint: {because}")
+        how = running["threads"], running["progress"], running["backend"]
+        with executing(label, *how) as execution:
             arrays = analysis(
                 core_of(self.map), self._sweep(), execution, self.transient, self.steps, *options
             )

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from iterata import _core
 from iterata.dynamics.job import Job, warn_of_traps
 from iterata.dynamics.result import Followed, array, numbers
+from iterata.dynamics.running import sweepable
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Start
     from iterata.dynamics.job import Axes
-    from iterata.execution import Backend, Progress
+    from iterata.dynamics.running import Running
     from iterata.map import Map
 
 
@@ -33,6 +34,7 @@ class Orbit(Followed):
         return f"{self.settings['steps']} steps{last}{self._endings()}"
 
 
+@sweepable
 def orbit(
     map: Map,
     *,
@@ -42,9 +44,7 @@ def orbit(
     transient: int = 0,
     steps: int = 1000,
     carry: bool = False,
-    threads: int | None = None,
-    progress: Progress = None,
-    backend: Backend = "auto",
+    **running: Unpack[Running],
 ) -> Orbit:
     """Iterates the map, and keeps every state after the transient.
 
@@ -63,7 +63,7 @@ def orbit(
     Warns if an orbit falls exactly onto a repelling cycle, as rounding can make it.
     """
     job = Job(map, over, at, x0, transient, steps, carry)
-    arrays = job.run(_core.orbit, threads=threads, progress=progress, backend=backend)
+    arrays = job.run(_core.orbit, **running)
     warn_of_traps(
         arrays.pop("trapped"),
         "Unless the start was chosen for that, rounding did it, and the true orbit goes elsewhere; "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from iterata import _core
 from iterata.arguments import whole
 from iterata.dynamics.job import Job
 from iterata.dynamics.result import Result, array, numbers
+from iterata.dynamics.running import sweepable
 
 if TYPE_CHECKING:
     from iterata.arguments import Flags, Floats, Integers, Start
     from iterata.dynamics.job import Axes
-    from iterata.execution import Backend, Progress
+    from iterata.dynamics.running import Running
     from iterata.map import Map
 
 
@@ -100,6 +101,7 @@ def _doubt(stuck: bool, spreading: str | None) -> str:
     return "the orbit has not settled; allow more steps"
 
 
+@sweepable
 def classify(
     map: Map,
     *,
@@ -111,9 +113,7 @@ def classify(
     transient: int = 512,
     steps: int = 262_144,
     carry: bool = False,
-    threads: int | None = None,
-    progress: Progress = None,
-    backend: Backend = "auto",
+    **running: Unpack[Running],
 ) -> Chart:
     """The regime at each point: periodic, quasiperiodic, chaotic, hyperchaotic or escaped.
 
@@ -124,12 +124,7 @@ def classify(
     job = Job(map, over, at, x0, transient, steps, carry)
     max_period = whole("max_period", max_period, 1)
     arrays = job.run(
-        _core.classify,
-        max_period,
-        0 if count is None else whole("count", count, 1),
-        threads=threads,
-        progress=progress,
-        backend=backend,
+        _core.classify, max_period, 0 if count is None else whole("count", count, 1), **running
     )
     count = arrays["exponents"].shape[-1]
     return Chart(**arrays, **job.record(max_period=max_period, count=count))

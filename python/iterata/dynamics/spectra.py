@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from iterata import _core
 from iterata.arguments import whole
 from iterata.dynamics.job import Job, warn_of_traps
 from iterata.dynamics.result import Followed, array, numbers
+from iterata.dynamics.running import sweepable
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Start
     from iterata.dynamics.job import Axes
-    from iterata.execution import Backend, Progress
+    from iterata.dynamics.running import Running
     from iterata.map import Map
 
 
@@ -48,6 +49,7 @@ class Spectrum(Followed):
         return f"exponents {numbers(self.exponents)} (standard error {self.stderr.max():.2g})"
 
 
+@sweepable
 def lyapunov(
     map: Map,
     *,
@@ -58,9 +60,7 @@ def lyapunov(
     transient: int = 1000,
     steps: int = 10_000,
     carry: bool = False,
-    threads: int | None = None,
-    progress: Progress = None,
-    backend: Backend = "auto",
+    **running: Unpack[Running],
 ) -> Spectrum:
     """The `count` largest Lyapunov exponents; by default all.
 
@@ -70,7 +70,7 @@ def lyapunov(
     """
     job = Job(map, over, at, x0, transient, steps, carry)
     count = map.dimension if count is None else whole("count", count, 1)
-    arrays = job.run(_core.lyapunov, count, threads=threads, progress=progress, backend=backend)
+    arrays = job.run(_core.lyapunov, count, **running)
     warn_of_traps(
         arrays.pop("trapped"),
         "The exponents are that cycle's. If a variable underflowed to zero, use its logarithm",

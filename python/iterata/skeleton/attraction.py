@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from iterata.arguments import whole
 from iterata.dynamics.job import Job
 from iterata.dynamics.regimes import Regime
 from iterata.dynamics.result import Result, array, numbers
+from iterata.dynamics.running import sweepable
 
 if TYPE_CHECKING:
     from iterata.arguments import Flags, Floats, Integers, Start
     from iterata.dynamics.job import Axes
-    from iterata.execution import Backend, Progress
+    from iterata.dynamics.running import Running
     from iterata.map import Map
 
 
@@ -113,6 +114,7 @@ class Basins(Result):
         return counts / self.labels.size
 
 
+@sweepable
 def basins(
     map: Map,
     over: Axes = None,
@@ -121,9 +123,7 @@ def basins(
     x0: Start | None = None,
     steps: int = 100_000,
     max_attractors: int = 100,
-    threads: int | None = None,
-    progress: Progress = None,
-    backend: Backend = "auto",
+    **running: Unpack[Running],
 ) -> Basins:
     """Finds the attractors that a grid of starts leads to, and the basin of each.
 
@@ -136,7 +136,12 @@ def basins(
             f"basins needs starts: give over, such as {{{map.variables[0]!r}: values}}"
         )
     most = whole("max_attractors", max_attractors, 1)
-    arrays = job.run(_core.basins, most, threads=threads, progress=progress, backend=backend)
+    arrays = job.run_whole(
+        _core.basins,
+        most,
+        because="a start's label depends on the attractors that the other starts have led to",
+        **running,
+    )
     found, d = arrays["attractors"], map.dimension
     sizes = [len(attractor["points"]) for attractor in found]
     return Basins(
