@@ -33,6 +33,7 @@ void bind_skeleton(py::module_& module);
 void bind_optimize(py::module_& module);
 void bind_sugeno(py::module_& module);
 void bind_activation(py::module_& module);
+void bind_series(py::module_& module);
 void bind_raster(py::module_& module);
 void bind_indicators(py::module_& module);
 

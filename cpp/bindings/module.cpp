@@ -25,6 +25,7 @@ PYBIND11_MODULE(_core, module) {
     bind_sugeno(module);
     bind_network(module);
     bind_activation(module);
+    bind_series(module);
     bind_raster(module);
     bind_indicators(module);
 }
