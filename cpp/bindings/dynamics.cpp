@@ -1,5 +1,6 @@
 #include "bindings.hpp"
 
+#include "dynamics/ranges.hpp"
 #include "iterata/iterata.hpp"
 
 namespace iterata::bindings {
@@ -41,6 +42,15 @@ void bind_dynamics(py::module_& module) {
         return with_escapes(py::dict("values"_a = give(result.values), "limits"_a = result.limits),
                             result.escapes);
     });
+    module.def("value_ranges", [](const Map& map, const Sweep& sweep, const Execution& execution,
+                                  Index transient, Index steps, const std::string& variable) {
+        Table<double> ranges = unlocked([&] {
+            return dynamics::value_ranges(map,
+                                          {sweep, transient, steps, variable, 0, {}, execution});
+        });
+        return py::dict("ranges"_a = give(ranges));
+    });
+    module.def("bin_limits", &dynamics::bin_limits);
     module.def("classify", [](const Map& map, const Sweep& sweep, const Execution& execution,
                               Index transient, Index steps, Index max_period, Index count) {
         Chart chart = unlocked(

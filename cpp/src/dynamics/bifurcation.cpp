@@ -1,5 +1,6 @@
 #include "iterata/bifurcation.hpp"
 
+#include "dynamics/ranges.hpp"
 #include "dynamics/recorder.hpp"
 
 #include <algorithm>
@@ -52,16 +53,18 @@ void keep_values(Job& job, const BifurcationOptions& options, Diagram& result) {
     });
 }
 
-/// The range of the finite values, from a first run that stores nothing.
-Limits find_limits(Job& job, const BifurcationOptions& options, const DiagramRows& rows) {
+/// The range of each point's finite values, from a run that is that share of the job.
+Table<double> find_ranges(Job& job, const BifurcationOptions& options, const DiagramRows& rows,
+                          double share) {
     const Kernel& kernel = observing(job, "range", options.variable, [&](Loop& loop, Expr value) {
         const Expr finite = value + 0 * value; // NaN, which min and max pass over, if infinite
         loop.each_step(rows.least, min(loop.row(rows.least), finite));
         loop.each_step(rows.greatest, max(loop.row(rows.greatest), finite));
     });
     job.expect(kernel, options.steps);
-    Limits limits{infinity, -infinity};
-    std::mutex merging;
+    Table<double> ranges = job.table<double>(2);
+    ranges.col(0).setConstant(infinity);
+    ranges.col(1).setConstant(-infinity);
     job.run(
         [&](exec::Worker& worker) {
             Block block(job, worker);
@@ -73,24 +76,19 @@ Limits find_limits(Job& job, const BifurcationOptions& options, const DiagramRow
                 for (Index done = 0; done < options.steps && block.live() != 0; done += chunk) {
                     block.advance(kernel, std::min(chunk, options.steps - done));
                 }
-                const std::scoped_lock lock(merging);
                 for_each_lane(block.live(), [&](int lane) {
-                    limits.first = std::min(limits.first, block.lanes[rows.least][lane]);
-                    limits.second = std::max(limits.second, block.lanes[rows.greatest][lane]);
+                    ranges(block.point(lane), 0) = block.lanes[rows.least][lane];
+                    ranges(block.point(lane), 1) = block.lanes[rows.greatest][lane];
                 });
             }
         },
-        0.5);
-    if (limits.first > limits.second) {
-        return {0, 1};
-    }
-    // A lone fixed point still needs bins of some width.
-    const double size = std::max(std::abs(limits.first), std::abs(limits.second));
-    if (limits.second - limits.first <= 1e-9 * size + 1e-290) {
-        const double margin = size < 1e-280 ? 0.5 : size / 20;
-        return {limits.first - margin, limits.second + margin};
-    }
-    return limits;
+        share);
+    return ranges;
+}
+
+Limits find_limits(Job& job, const BifurcationOptions& options, const DiagramRows& rows) {
+    const Table<double> ranges = find_ranges(job, options, rows, 0.5);
+    return bin_limits(ranges.col(0).minCoeff(), ranges.col(1).maxCoeff());
 }
 
 void count_values(Job& job, const BifurcationOptions& options, const DiagramRows& rows,
@@ -147,15 +145,42 @@ void check_limits(const BifurcationOptions& options, const Limits& limits) {
     }
 }
 
-} // namespace
-
-Diagram bifurcation(const Map& map, const BifurcationOptions& options) {
+void check_options(const BifurcationOptions& options) {
     require_range("transient", options.transient, 0, max_steps);
     require_range("steps", options.steps, 1, max_steps);
     require_range("bins", options.bins, 0, max_steps);
     if (options.limits) {
         check_limits(options, *options.limits);
     }
+}
+
+} // namespace
+
+Table<double> dynamics::value_ranges(const Map& map, const BifurcationOptions& options) {
+    check_options(options);
+    Job job(map, options.sweep, options.execution);
+    job.require_memory(16);
+    const DiagramRows rows(job.model());
+    job.lay_out(rows);
+    job.expect(job.plain(), options.transient);
+    return find_ranges(job, options, rows, 1);
+}
+
+Limits dynamics::bin_limits(double least, double greatest) {
+    if (least > greatest) {
+        return {0, 1};
+    }
+    // A lone fixed point still needs bins of some width.
+    const double size = std::max(std::abs(least), std::abs(greatest));
+    if (greatest - least <= 1e-9 * size + 1e-290) {
+        const double margin = size < 1e-280 ? 0.5 : size / 20;
+        return {least - margin, greatest + margin};
+    }
+    return {least + 0.0, greatest + 0.0}; // whichever of 0 and -0 was met first
+}
+
+Diagram bifurcation(const Map& map, const BifurcationOptions& options) {
+    check_options(options);
     const Index columns = options.bins == 0 ? options.steps : options.bins;
     Job job(map, options.sweep, options.execution);
     job.require_memory(8.0 * static_cast<double>(columns) + 9,
