@@ -1,7 +1,63 @@
 #include "bindings.hpp"
 
-namespace iterata::bindings {
+#include "exec/kernel.hpp"
+#include "iterata/map.hpp"
+#include "models/hpm.hpp"
+#include "models/listing.hpp"
 
-void bind_activation(py::module_& /*module*/) {}
+#include <bit>
+
+namespace iterata::bindings {
+namespace {
+
+/// A tensor's address, shape and strides. Lending it to NumPy would freeze the size of its storage.
+using Tensor = std::tuple<std::uintptr_t, std::vector<Index>, std::vector<Index>>;
+
+template <std::size_t N> std::array<models::Strided, N> strided(std::array<Tensor, N>& tensors) {
+    std::array<models::Strided, N> arrays;
+    std::ranges::transform(tensors, arrays.begin(), [](Tensor& tensor) {
+        auto& [address, shape, strides] = tensor;
+        return models::Strided{std::bit_cast<const void*>(address),
+                               {std::move(shape), std::move(strides)}};
+    });
+    return arrays;
+}
+
+template <class T, std::size_t N> using Addresses = std::array<T*, N>;
+
+template <class T> void bind_hpm(py::module_& module, const char* forward, const char* backward) {
+    module.def(
+        forward,
+        [](std::vector<Index> shape, std::vector<Index> strides, std::array<Tensor, 4> inputs,
+           std::array<std::uintptr_t, 2> outputs, int threads) {
+            models::hpm({std::move(shape), std::move(strides)}, strided(inputs),
+                        std::bit_cast<Addresses<T, 2>>(outputs), threads);
+        },
+        py::call_guard<py::gil_scoped_release>());
+    module.def(
+        backward,
+        [](std::vector<Index> shape, std::vector<Index> strides, std::array<Tensor, 6> inputs,
+           std::array<std::uintptr_t, 4> outputs, int threads) {
+            return models::hpm_gradients({std::move(shape), std::move(strides)}, strided(inputs),
+                                         std::bit_cast<Addresses<T, 4>>(outputs), threads);
+        },
+        py::call_guard<py::gil_scoped_release>());
+}
+
+} // namespace
+
+void bind_activation(py::module_& module) {
+    bind_hpm<float>(module, "hpm32", "hpm_gradients32");
+    bind_hpm<double>(module, "hpm64", "hpm_gradients64");
+    module.def("list_graph", [](const Map& map) {
+        const models::Listing listing = models::list_graph(map.engine().model());
+        py::list nodes;
+        for (const auto& [op, operands, value, varies, in_a_root] : listing.nodes) {
+            nodes.append(
+                py::make_tuple(op, py::tuple(py::cast(operands)), value, varies, in_a_root));
+        }
+        return py::make_tuple(nodes, listing.next);
+    });
+}
 
 } // namespace iterata::bindings

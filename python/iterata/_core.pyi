@@ -155,6 +155,32 @@ def network_loss(
     execution: Execution,
     /,
 ) -> tuple[float, list[tuple[_Floats, _Floats, _Floats]]]: ...
+
+_Tensor = tuple[int, Sequence[int], Sequence[int]]
+
+def hpm32(
+    shape: Sequence[int],
+    strides: Sequence[int],
+    inputs: Sequence[_Tensor],
+    outputs: Sequence[int],
+    threads: int,
+    /,
+) -> None: ...
+def hpm_gradients32(
+    shape: Sequence[int],
+    strides: Sequence[int],
+    inputs: Sequence[_Tensor],
+    outputs: Sequence[int],
+    threads: int,
+    /,
+) -> list[float]: ...
+
+hpm64 = hpm32
+hpm_gradients64 = hpm_gradients32
+
+def list_graph(
+    map: Map, /
+) -> tuple[list[tuple[str, tuple[int, ...], float, bool, bool]], list[int]]: ...
 def catalogue() -> list[CatalogueEntry]: ...
 def logistic_lattice(sites: int, /) -> CatalogueEntry: ...
 def instruction_set() -> str: ...
@@ -193,6 +219,10 @@ def bifurcation(
     limits: tuple[float, float] | None,
     /,
 ) -> dict[str, Any]: ...
+def value_ranges(
+    map: Map, sweep: Sweep, execution: Execution, transient: int, steps: int, variable: str, /
+) -> dict[str, Any]: ...
+def bin_limits(least: float, greatest: float, /) -> tuple[float, float]: ...
 def classify(
     map: Map,
     sweep: Sweep,

@@ -4,6 +4,7 @@
 // library function shared with those files could be linked in its AVX-512 form for everyone.
 
 #include "exec/columns.hpp"
+#include "exec/hpm_loops.hpp"
 #include "exec/instruction.hpp"
 
 #include <cstddef>
@@ -92,6 +93,8 @@ struct Simd {
     void (*transpose)(const double* rows, std::int64_t count, int width, double* const* columns,
                       int lanes);
     ColumnLoops columns;
+    HpmLoops<float> hpm32;
+    HpmLoops<double> hpm64;
 };
 
 /// The widest instruction set that this CPU has.

@@ -9,9 +9,11 @@ from contextlib import contextmanager
 
 import typer
 
+from iterata.extras import MissingExtraError
+
 _KEYWORD = (
     "params|x0|over|transient|steps|carry|threads|backend|count|max_period|variable|bins|limits"
-    "|kind|index|period|bounds|starts|limit|control|method|poles|Q|R|gain|cap"
+    "|kind|index|period|bounds|starts|limit|control|method|poles|Q|R|gain|cap|checkpoint"
 )
 # A map may have its own x0 or count, so a word is taken for a keyword only in these phrases.
 _MENTION = re.compile(
@@ -64,7 +66,7 @@ def reporting() -> Iterator[None]:
         # Python flushes once more as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit(141) from None
-    except (ValueError, TypeError, OSError, MemoryError) as error:
+    except (ValueError, TypeError, OSError, MemoryError, MissingExtraError) as error:
         note(f"Error: {in_options(str(error)) or 'out of memory'}")
         raise typer.Exit(2) from None
 

@@ -2,6 +2,7 @@
 
 #include "exec/simd/columns.hpp"
 #include "exec/simd/frames.hpp"
+#include "exec/simd/hpm.hpp"
 #include "exec/simd/interpreter.hpp"
 
 namespace iterata::exec {
@@ -104,6 +105,8 @@ const Simd& ITERATA_ISA_TABLE() {
         .within = within_box,
         .transpose = transpose,
         .columns = column_loops,
+        .hpm32 = hpm_loops<float>,
+        .hpm64 = hpm_loops<double>,
     };
     return table;
 }
