@@ -15,25 +15,23 @@ from iterata.fuzzy import FuzzySet, Input, Linear, Not, Output, Rule, SugenoSyst
 from iterata.plot.figures import detached_figure
 
 ROWS = np.random.default_rng(0).uniform(-1, 11, (131, 2))
+SETS = [
+    ("triangular", (-1, 0.5, 3)),
+    ("triangular", (1, 1, 3)),
+    ("triangular", (2, 2, 2)),
+    ("trapezoidal", (-2, 0, 1, 1)),
+    ("gaussian", (0.7, 1)),
+    ("bell", (2, 1.3, 1)),
+    *((shape, (-1, 2)) for shape in ("z", "s", "linear_z", "linear_s", "sigmoid")),
+    ("z", (1, 1)),
+    ("pi", (-3, -1, 0, 4)),
+    ("two_sided_gaussian", (1, -1, 0.5, 2)),
+    ("sigmoid_difference", (5, -1, 4, 2)),
+    ("sigmoid_product", (5, -1, -4, 2)),
+]
 
 
-@pytest.mark.parametrize(
-    ("shape", "parameters"),
-    [
-        ("triangular", (-1, 0.5, 3)),
-        ("triangular", (1, 1, 3)),
-        ("triangular", (2, 2, 2)),
-        ("trapezoidal", (-2, 0, 1, 1)),
-        ("gaussian", (0.7, 1)),
-        ("bell", (2, 1.3, 1)),
-        *((shape, (-1, 2)) for shape in ("z", "s", "linear_z", "linear_s", "sigmoid")),
-        ("z", (1, 1)),
-        ("pi", (-3, -1, 0, 4)),
-        ("two_sided_gaussian", (1, -1, 0.5, 2)),
-        ("sigmoid_difference", (5, -1, 4, 2)),
-        ("sigmoid_product", (5, -1, -4, 2)),
-    ],
-)
+@pytest.mark.parametrize(("shape", "parameters"), SETS)
 def test_memberships_follow_their_definitions(shape, parameters):
     x = np.append(np.arange(-5, 5, 0.125), [-1e9, 1e9])
     expected = [reference.DEGREES[shape](value, *parameters) for value in x]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def command(
-    model: Annotated[str, Argument(metavar="MODEL", help="A file that iterata train wrote.")],
+    model: Annotated[str, Argument(metavar="MODEL", help="From iterata train, or any .onnx.")],
     table: Table,
     decimal: Decimal = None,
     sheet: Sheet = None,
@@ -30,14 +30,14 @@ def command(
     """Add a saved model's predictions to each row of a table."""
     from iterata.tables.reader import read_with_cells
     from iterata.training import load_model
-    from iterata.training.columns import counted, find
+    from iterata.training.columns import counted
+    from iterata.training.deployed import load_onnx
 
     path = None if output is None else checked_output(output, ".csv", table, model)
-    trained = load_model(model)
+    trained = load_onnx(model) if model.lower().endswith(".onnx") else load_model(model)
     frame, written = read_with_cells(table, decimal, sheet, header)
     predictions = trained.predict(frame)
-    used = [find(frame, each.name, "for the model to use") for each in trained.inputs]
-    for name in frame.columns.difference(used):
+    for name in frame.columns.difference(trained.columns_in(frame)):
         frame[name] = _as_written(frame[name], written[name])
     # Bytes, so that redirected output is UTF-8 in any locale.
     lines = map(str.encode, _lines(frame, predictions))

@@ -18,12 +18,12 @@ Header: TypeAlias = Annotated[
 
 
 def checked_output(name: str, suffix: str, *sources: str) -> Path:
-    """Raises now what writing would raise after the work."""
+    """Raises now what writing would raise after the work. `suffix` may be ".a or .b"."""
     path = Path(name).expanduser()
     for source in map(Path, sources):
         if path.exists() and source.exists() and path.samefile(source):
             raise ValueError(f"-o would overwrite {source}, which is read; choose another file")
-    if path.suffix.lower() != suffix:
+    if path.suffix.lower() not in suffix.split(" or "):
         raise ValueError(f"cannot write {path}: its suffix must be {suffix}")
     with draft_for(path):
         return path

@@ -14,6 +14,7 @@ from iterata.cli import values
 from iterata.cli.messages import note
 from iterata.cli.options import Progress, Texts, count_option
 from iterata.cli.table_options import Decimal, Header, Sheet, Table, checked_output
+from iterata.extras import require
 from iterata.progress import Bar
 
 # The library's messages, in the command's terms.
@@ -67,11 +68,14 @@ def command(
     progress: Progress = None,
     output: Annotated[
         str | None,
-        Option("--output", "-o", metavar="FILE", help="The model. By default TABLE-MODEL.json."),
+        Option(
+            "--output", "-o", metavar="FILE", help=".json or .onnx; by default TABLE-MODEL.json."
+        ),
     ] = None,
     json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Cross-validate a fuzzy system or a network on a table, and save it."""
+    from iterata.export import export_onnx
     from iterata.tables import read_table
     from iterata.training import save_model, train
 
@@ -83,7 +87,9 @@ def command(
         "hidden_layer_sizes": None if hidden is None else _sizes(hidden),
     }
     options = _options(named, settings or ())
-    path = checked_output(output or f"{Path(table).stem}-{model}.json", ".json", table)
+    path = checked_output(output or f"{Path(table).stem}-{model}.json", ".json or .onnx", table)
+    if as_onnx := path.suffix.lower() == ".onnx":
+        require("onnx", "writing an ONNX file", "onnx")
     frame = read_table(table, decimal=decimal, sheet=sheet, header=header)
     bar = Bar("training", forced=bool(progress))
     finished = False
@@ -108,7 +114,10 @@ def command(
     finally:
         bar.close(finished=finished)
 
-    save_model(training.model, path)
+    if as_onnx:
+        export_onnx(training.model, path, frame)
+    else:
+        save_model(training.model, path)
     print(jsonlib.dumps(training.to_dict(), indent=2) if json else training)
     for words in training.notes:
         note(f"Warning: {_in_options(words)}")

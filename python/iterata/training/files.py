@@ -7,14 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from iterata import __version__
-from iterata.arguments import text, whole
+from iterata.arguments import whole
 from iterata.storage.header import FormatError
 from iterata.storage.replacement import replacing
-from iterata.training import encoding, estimators
+from iterata.training import estimators
 from iterata.training.model import TableModel
 
 _FORMAT = "iterata-model"
@@ -28,9 +25,7 @@ def save_model(model: TableModel, path: str | PathLike[str]) -> None:
         "format": _FORMAT,
         "format_version": _VERSION,
         "iterata_version": __version__,
-        "target": model.target,
-        "classes": model.classes,
-        "inputs": [encoding.describe(each) for each in model.inputs],
+        **model.describe(),
         "estimator": type(model.estimator).__name__,
         "state": model.estimator.to_dict(),
     }
@@ -45,7 +40,9 @@ def load_model(path: str | PathLike[str]) -> TableModel:
     except OSError as error:
         raise type(error)(f"cannot read {path}: {error.strerror}") from None
     try:
-        return _restore(_content(raw))
+        content = _content(raw)
+        estimator = estimators.class_named(content["estimator"]).from_dict(content["state"])
+        return TableModel.restore(estimator, content)
     except FormatError as error:
         raise ValueError(f"cannot load {path}: {error}") from None
     except _DAMAGE as error:
@@ -65,19 +62,3 @@ def _content(raw: bytes) -> Any:
             "release reads; upgrade iterata"
         )
     return content
-
-
-def _restore(content: Any) -> TableModel:
-    model = TableModel(
-        estimators.class_named(content["estimator"]).from_dict(content["state"]),
-        tuple(map(encoding.restore, content["inputs"])),
-        text("target", content["target"]),
-        tuple(text("a class", label) for label in content["classes"]),
-    )
-    if set(model.classes) != set(getattr(model.estimator, "classes_", ())):
-        raise ValueError("its classes are not those of its estimator")
-    # Parts that do not fit together should fail here, where the file gets the blame.
-    gaps = pd.DataFrame({each.name: [np.nan] for each in model.inputs})
-    if not np.isfinite(model.outputs(gaps)).all():
-        raise ValueError("its predictions are not finite")
-    return model

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
+from iterata.arguments import text
 from iterata.training import columns, encoding
 from iterata.training.columns import counted, listed
 
@@ -30,10 +30,44 @@ class TableModel:
     @classmethod
     def fit(cls, estimator: Any, examples: Examples) -> TableModel:
         """Fits a copy of the estimator. Medians and levels come from these examples alone."""
+        from sklearn.base import clone  # running an ONNX file does without it
+
         inputs = encoding.learn(examples.inputs)
         X = encoding.encode(inputs, examples.inputs)
         fitted = clone(estimator).fit(X, examples.target.reset_index(drop=True))
         return cls(fitted, inputs, str(examples.target.name), examples.classes)
+
+    @classmethod
+    def restore(cls, estimator: Any, data: Mapping[str, Any]) -> TableModel:
+        """From what `describe` gave."""
+        model = cls(
+            estimator,
+            tuple(map(encoding.restore, data["inputs"])),
+            text("target", data["target"]),
+            tuple(text("a class", label) for label in data["classes"]),
+        )
+        if set(model.classes) != set(getattr(estimator, "classes_", ())):
+            raise ValueError("its classes are not those of its estimator")
+        # Parts that do not fit together should fail here, where the file gets the blame.
+        gaps = pd.DataFrame({each.name: [np.nan] for each in model.inputs})
+        if not np.isfinite(model.outputs(gaps)).all():
+            raise ValueError("its predictions are not finite")
+        return model
+
+    def describe(self) -> dict[str, Any]:
+        """All but the estimator, as plain data."""
+        inputs = [encoding.describe(each) for each in self.inputs]
+        return {"target": self.target, "classes": self.classes, "inputs": inputs}
+
+    def columns_in(self, table: pd.DataFrame) -> list[str]:
+        """The table's spelling of each input."""
+        return [columns.find(table, each.name, "for the model to use") for each in self.inputs]
+
+    def read(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The model's inputs from a table, as in `Examples`."""
+        table = columns.with_text_names(table)
+        pairs = zip(self.inputs, self.columns_in(table), strict=True)
+        return pd.DataFrame({each.name: each.read(table, name) for each, name in pairs})
 
     def outputs(self, inputs: pd.DataFrame) -> Floats:
         """For columns as in `Examples`: a value a row, or a probability for each class."""
@@ -52,10 +86,7 @@ class TableModel:
         Columns are matched by name. A row with none of the inputs gets NaN. Gaps, new labels and
         values far outside those of training raise a UserWarning.
         """
-        table = columns.with_text_names(table)
-        found = [columns.find(table, each.name, "for the model to use") for each in self.inputs]
-        pairs = zip(self.inputs, found, strict=True)
-        inputs = pd.DataFrame({each.name: each.read(table, name) for each, name in pairs})
+        inputs = self.read(table)
         blank = inputs.isna().all(axis=1).to_numpy()
         for note in self._notes(inputs[~blank], int(blank.sum())):
             warnings.warn(note, stacklevel=2)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -72,4 +71,4 @@ def _roc_area(member: Flags, scores: Floats) -> float:
     inside, outside = int(member.sum()), int((~member).sum())
     if not (inside and outside):
         return np.nan
-    return float((rankdata(scores)[member].mean() - (inside + 1) / 2) / outside)
+    return float((pd.Series(scores).rank().to_numpy()[member].mean() - (inside + 1) / 2) / outside)

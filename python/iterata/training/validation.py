@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy import stats
-from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 
 from iterata.training.model import TableModel
 
@@ -36,6 +34,9 @@ class Difference(NamedTuple):
 
 def split(examples: Examples, count: int, seed: int) -> list[Fold]:
     """Shuffled folds that keep classes in proportion and groups whole. There may be fewer."""
+    # Here, since a command that only predicts should not wait for it.
+    from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
+
     rows = len(examples.target)
     strata = examples.target.to_numpy(str) if examples.classes else np.zeros(rows, int)
     count = min(count, int(np.unique(strata, return_counts=True)[1].max()))
@@ -69,6 +70,8 @@ def difference(first: ArrayLike, second: ArrayLike, folds: Sequence[Fold]) -> Di
     Folds share training rows, so the plain standard error is too small. This is the corrected one
     of Nadeau and Bengio (2003).
     """
+    from scipy import stats
+
     gaps = np.subtract(first, second)
     overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
     error = np.sqrt((1 / len(gaps) + overlap) * gaps.var(ddof=1))
