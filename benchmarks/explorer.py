@@ -11,7 +11,7 @@ import sys
 import time
 
 RUNS = 5
-CASES = ("matplotlib", "henon", "logistic", "circle", "lpa", "lattice:200")
+CASES = ("matplotlib", "henon", "logistic", "lattice:200")
 
 
 def child(case, launched):

@@ -215,9 +215,15 @@ def test_zoom_on_a_flip_lengthens_the_transient(explore):
 
 
 def test_deepest_zoom_keeps_true_ticks(explore):
-    explorer = explore(it.maps.henon, {"a": np.geomspace(0.01, 1, 5), "b": (0.1, 0.3)})
+    explorer = explore(it.maps.henon, {"a": np.geomspace(1e-5, 0.01, 5), "b": (0.1, 0.3)})
     ax = explorer.axes
-    assert ax.get_xscale() == "log"
+    explorer.figure.canvas.draw()
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == [
+        "1e−05",
+        "0.0001",
+        "0.001",
+        "0.01",
+    ]
     for _ in range(40):
         send(ax, "scroll_event", np.mean([ax.get_xlim(), ax.get_ylim()], axis=1), step=3)
     assert 1e-13 < np.ptp(ax.get_xlim()) / ax.get_xlim()[0] < 1e-12

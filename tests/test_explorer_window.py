@@ -64,10 +64,10 @@ def has(pixels, colour):
 
 
 def test_slider_click_wheel_home_and_quit(screen):
-    # The Hénon map's fixed point flips at a = 3(1 - b)^2/4, here from a = 0.75 to a = 0.27.
-    arguments = "explore henon --over a=0:1 --over x=0:0.1 --set b=0 --slider b=0:0.4"
+    # The Hénon map's fixed point flips at a = 3(1 - b)^2/4, here from a = 0.6075 to a = 0.27.
+    arguments = "explore henon --over a=0:0.8 --over x=0:0.1 --set b=0.1 --slider b=0:0.4"
     command = [sys.executable, "-m", "iterata", *arguments.split(), "--resolution", "100"]
-    chart, orbit = np.s_[60:520, 90:648], np.s_[130:390, 890:1135]
+    chart, orbit = np.s_[60:520, 90:648], np.s_[118:397, 879:1141]
 
     def period_1_fills(share):
         def condition(pixels):
@@ -84,17 +84,17 @@ def test_slider_click_wheel_home_and_quit(screen):
         return condition
 
     with running(command, env=screen.environment, stderr=subprocess.PIPE) as process:
-        screen.until("first", period_1_fills(0.75))
+        screen.until("first", period_1_fills(0.6075 / 0.8))
         screen.until("slider", lambda pixels: has(pixels[610:650, 120:480], "#d3d3d3").any())
         screen.do("mousemove 200 634 mousedown 1 mousemove 300 634 mousemove 500 634 mouseup 1")
-        screen.until("slid", period_1_fills(0.27))
+        screen.until("slid", period_1_fills(0.27 / 0.8))
         screen.do("mousemove 150 300 click 1")
         screen.until("fixed point", dots(1))
         screen.do("mousemove 400 300 click 1")
         screen.until("two-cycle", dots(2))
         screen.do("mousemove 88 300 click --repeat 2 --delay 20 4")
-        screen.until("zoomed", period_1_fills(0.27 * 1.5**2))
+        screen.until("zoomed", period_1_fills(0.27 / 0.8 * 1.5**2))
         screen.do("mousemove 18 700 click 1")
-        screen.until("home", period_1_fills(0.27))
+        screen.until("home", period_1_fills(0.27 / 0.8))
         screen.do("mousemove 300 300 key q")
         assert (process.wait(PATIENCE), process.stderr.read()) == (0, "")

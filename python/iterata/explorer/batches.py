@@ -22,8 +22,8 @@ def interlaced(rows: int, columns: int) -> Integers:
 
 def _reversed_bits(count: int) -> Integers:
     """Each index with its bits in reverse order, and a zero between each two."""
-    indices = np.arange(count, dtype=np.int64)
-    return np.sum([(indices >> bit & 1) << 2 * (15 - bit) for bit in range(16)], axis=0)
+    bits = np.arange(16, dtype=np.int64)
+    return np.asarray((np.arange(count)[:, None] >> bits & 1) @ 4 ** (15 - bits))
 
 
 def sources(known: Flags) -> Integers:

@@ -72,7 +72,7 @@ class DiagramTask:
         count = len(self._x.values)
         self._order = interlaced(1, count)
         self._queue = Queue(scene, self._order)
-        self._work, self._worked = count * sum(map(sum, self._passes)), 0
+        self._work, self._worked = count * len(self._passes), 0
         self._shares = np.zeros((count, view.rows))
         self._exponents = np.full((count, 1), np.nan)
         self._known, self._escaped, self._undefined = np.zeros((3, count), bool)
@@ -99,7 +99,7 @@ class DiagramTask:
         self._shares[columns] = diagram.density / np.where(in_view > 0, in_view, 1)
         self._escaped[columns], self._undefined[columns] = diagram.escaped, diagram.undefined
         self._known[columns], self._steps = True, self._steps or steps
-        self._worked += len(columns) * (transient + steps)
+        self._worked += len(columns)
         if not self._queue:
             self._steps, self._queue = steps, Queue(scene, self._order)
             self._needs_fit = self._view.y is None

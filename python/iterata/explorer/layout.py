@@ -49,9 +49,8 @@ class Layout:
             self.axes.xaxis.get_offset_text().set_visible(False)
         self._frame()
         write(self.axes.set_title("", fontsize="medium"), name)
-        style = {"color": "black", "markerfacecolor": "white", "zorder": 9}
         self._marker = (
-            self.axes.plot([], [], "P", markersize=10, **style)[0]
+            self.axes.plot([], [], "kP", markersize=10, markerfacecolor="white", zorder=9)[0]
             if y
             else self.axes.axvline(x.low, color=palette.UNSTABLE, linewidth=0.8, visible=False)
         )
@@ -105,7 +104,7 @@ class Layout:
 
     def show_progress(self, share: float) -> None:
         hint = "Scroll to zoom, drag to pan, click for an orbit."
-        write(self.status, hint if share == 1 else f"{hint}   Computing: {int(100 * share)}%")
+        write(self.status, hint if share == 1 else f"{hint}   Computing: {min(share, 0.999):.1%}")
         self.status.set_color("#555555")
 
     def show_error(self, error: Exception) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from matplotlib.backend_bases import MouseButton
 
 from iterata.explorer.scene import Span
+from iterata.explorer.ticks import typeset
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,11 +24,11 @@ _GESTURE = 0.5
 
 def spans_of(ax: Axes, names: tuple[str, str] = ("", "")) -> tuple[Span, Span]:
     """What the axes show now."""
-    x, y = (
-        Span(name, *sorted(map(float, axis.get_view_interval())), axis.get_scale() == "log")
-        for name, axis in zip(names, (ax.xaxis, ax.yaxis), strict=True)
+    (left, right), (bottom, top) = (sorted(map(float, v)) for v in (ax.get_xlim(), ax.get_ylim()))
+    return (
+        Span(names[0], left, right, ax.get_xscale() == "log"),
+        Span(names[1], bottom, top, ax.get_yscale() == "log"),
     )
-    return x, y
 
 
 class Mouse:
@@ -41,10 +42,19 @@ class Mouse:
         self._pressed: Any = None
         self._moved = self._panning = False
         self._last_notch = -math.inf
+        vars(ax)["format_coord"] = self._coordinates
+        # Or a notebook would scroll the page.
+        if hasattr(self._canvas, "capture_scroll"):
+            self._canvas.capture_scroll = True
         self._canvas.mpl_connect("scroll_event", self._scroll)
         self._canvas.mpl_connect("button_press_event", self._press)
         self._canvas.mpl_connect("motion_notify_event", self._move)
         self._canvas.mpl_connect("button_release_event", self._release)
+
+    def _coordinates(self, *place: float) -> str:
+        """For the toolbar: the values that a click would select."""
+        pairs = zip(spans_of(self._ax), place, strict=True)
+        return ", ".join(typeset(span.rounded(span.share(value))) for span, value in pairs)
 
     def _is_ours(self, event: Any) -> bool:
         return event.inaxes is not None and event.inaxes in (self._ax, self._beneath)

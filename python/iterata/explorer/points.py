@@ -70,7 +70,7 @@ class Point:
 
     def _last_steps(self) -> Orbit:
         states, settings = self.orbit.states, dict(self.orbit.settings)
-        end = max(1, np.count_nonzero(~np.isnan(states).any(axis=1)))
+        end = max(1, int(np.sum(~np.isnan(states).any(axis=1))))
         start = max(0, end - _SERIES - 1)
         settings["transient"] += start
         return replace(self.orbit, states=states[start : end + 1], settings=settings)

@@ -45,6 +45,8 @@ class Sliders:
             # With a format, the slider does not load the slow parser of mathtext.
             style: dict[str, Any] = {"valfmt": "%g", "initcolor": "none", "color": palette.LINES[0]}
             self.widgets.append(Slider(figure.add_axes(place), "", 0, 1, **style))
+            self.widgets[slot].label.set_x(-0.035)
+            self.widgets[slot].valtext.set_x(1.035)
             self.widgets[slot].on_changed(partial(self._moved, slot))
         if len(self._spans) > _PAGE:
             self.button = Button(figure.add_axes((0.11, bottom, 0.3, 0.85 * _ROW)), "")

@@ -19,7 +19,7 @@ _DIGITS = 6
 
 def use_deep_ticks(axis: Axis) -> None:
     axis.set_major_locator(_Places(axis))
-    axis.set_major_formatter(_Labels())
+    axis.set_major_formatter(_Labels(axis))
     axis.set_minor_locator(NullLocator())
 
 
@@ -28,33 +28,40 @@ def typeset(number: float) -> str:
     return repr(float(number) + 0).removesuffix(".0").replace("-", "−")
 
 
+def _spans_decades(axis: Axis) -> bool:
+    low, high = sorted(axis.get_view_interval())
+    return axis.get_scale() == "log" and high > 30 * low
+
+
 class _Places(Locator):
     def __init__(self, axis: Axis) -> None:
         self._axis = axis
 
     def __call__(self) -> Sequence[float]:
-        low, high = sorted(self._axis.get_view_interval())
-        wide = self._axis.get_scale() == "log" and high > 30 * low
+        wide = _spans_decades(self._axis)
         places = LogLocator(numticks=8) if wide else MaxNLocator(7, steps=[1, 2, 5, 10])
-        return [place for place in places.tick_values(low, high) if low <= place <= high]
+        low, high = sorted(self._axis.get_view_interval())
+        slack = 1e-9 * (low if wide else high - low)
+        return [p for p in places.tick_values(low, high) if low - slack <= p <= high + slack]
 
 
 class _Labels(Formatter):
-    _origin = ""
+    def __init__(self, axis: Axis) -> None:
+        self._axis, self._origin = axis, ""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return typeset(x)
+        return f"{x + 0:.15g}".replace("-", "−")
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        self._origin = ""
-        if len(values) < 2:
-            return [typeset(float(f"{value:.15g}")) for value in values]
-        decimals = -math.floor(math.log10(np.diff(values).min()) + 0.1)
+        self._origin, gaps = "", np.diff(np.unique(values))
+        if _spans_decades(self._axis) or not gaps.size:
+            return [self(value) for value in values]
+        decimals = -math.floor(math.log10(gaps.min()) + 0.1)
         exact = [Decimal(repr(round(float(value), decimals))) for value in values]
         if max(len(value.normalize().as_tuple().digits) for value in exact) <= _DIGITS:
-            return [f"{float(value) + 0:g}".replace("-", "−") for value in exact]
+            return [self(float(value)) for value in exact]
         self._origin = f"from {typeset(float(exact[0]))}"
-        return [f"+{float(value - exact[0]):g}".replace("-", "−") for value in exact]
+        return [f"+{self(float(value - exact[0]))}" for value in exact]
 
     def get_offset(self) -> str:
         return self._origin

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 import time
 import warnings
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from matplotlib import pyplot
+from matplotlib._pylab_helpers import Gcf
 
 from iterata.arguments import numbers_by_name
 from iterata.explorer.charts import ChartPicture, ChartTask
@@ -51,7 +53,9 @@ class Explorer:
         self._fitted = [spans_of(self.axes)[1].limits]
         self._selected: dict[str, float] = {}
         self._probed: Map | None = None
-        self._ticking = self._drawn = self._started = self._closed = False
+        self._drawn = self._started = self._listed = self._closed = False
+        self._ticking: int | None = None
+        """The thread on which the timer runs, while it does."""
         self._mouse = Mouse(self.axes, self._layout.beneath, self._clicked)
         self._sliders = Sliders(scene, self._changed)
         self._connect()
@@ -112,7 +116,7 @@ class Explorer:
         self.axes.callbacks.connect("xlim_changed", self._wake)
         self.axes.callbacks.connect("ylim_changed", self._wake)
         canvas.mpl_connect("resize_event", self._wake)
-        canvas.mpl_connect("draw_event", self._begin)
+        canvas.mpl_connect("draw_event", self._after_drawing)
         # Matplotlib holds methods weakly, so this closure is what keeps the explorer alive.
         canvas.mpl_connect("close_event", lambda _event: self._stop())
 
@@ -125,9 +129,9 @@ class Explorer:
         if isinstance(sketch := outcomes.get("picture"), ChartPicture | DiagramPicture):
             self._show_picture(replace(sketch, share=0), sketch=True)
 
-    def _begin(self, _event: object) -> None:
+    def _after_drawing(self, _event: object) -> None:
         """The sliders and the real work wait for the first drawing, which they would delay."""
-        if not self._drawn:
+        if not self._drawn or self._ticking is not None:
             self._drawn = True
             self._wake()
 
@@ -141,16 +145,20 @@ class Explorer:
 
     def _wake(self, _event: object = None) -> None:
         """Events only start the timer, so a burst of them costs one new computation."""
-        if self._drawn and not (self._ticking or self._closed):
-            self._ticking = True
+        # JupyterLab has a thread for its widgets, and the timer must move to the one that draws.
+        if self._drawn and not self._closed and self._ticking != threading.get_ident():
+            self._ticking = threading.get_ident()
             self._timer.start()
 
     def _tick(self) -> None:
-        if not pyplot.fignum_exists(self.figure.number):
+        # A notebook's figure leaves pyplot with no event when closed, or else is never in it.
+        listed = any(each.canvas.figure is self.figure for each in Gcf.get_all_fig_managers())
+        if self._listed and not listed:
             self._stop()
         elif not self._refresh():
-            self._ticking = False
+            self._ticking = None
             self._timer.stop()
+        self._listed = listed
 
     def _stop(self) -> None:
         self._closed = True
