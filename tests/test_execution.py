@@ -1,13 +1,13 @@
 """Interrupts, the GIL, fork, progress and memory."""
 
 import multiprocessing
-import signal
 import subprocess
 import sys
 import threading
 
 import numpy as np
 import pytest
+from interrupts import assert_ctrl_c_stops, python
 
 import iterata as it
 
@@ -21,20 +21,12 @@ ENDLESS = [
 ]
 
 
-def python(code):
-    return [sys.executable, "-c", "import numpy as np, iterata as it\n" + code]
+IMPORTS = "import numpy as np, iterata as it\n"
 
 
 @pytest.mark.parametrize("job", ENDLESS)
 def test_ctrl_c_stops_an_endless_job(job):
-    code = f"tell = lambda share: print(share, flush=True)\n{job}"
-    with subprocess.Popen(python(code), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        try:
-            process.stdout.readline()
-            process.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
-        finally:
-            process.kill()
+    assert_ctrl_c_stops(f"{IMPORTS}tell = lambda share: print(share, flush=True)\n{job}")
 
 
 def test_the_gil_is_released():
@@ -88,7 +80,9 @@ def test_progress_rises_to_one(options):
 def test_a_bar_appears_when_asked_for_and_not_in_a_pipe():
     def stderr(progress):
         code = f"it.lyapunov(it.maps.ikeda, steps=4e7, progress={progress})"
-        return subprocess.run(python(code), capture_output=True, text=True, check=True).stderr
+        return subprocess.run(
+            python(IMPORTS + code), capture_output=True, text=True, check=True
+        ).stderr
 
     assert "100%" in stderr(True)
     assert stderr(None) == ""
@@ -104,16 +98,16 @@ def peak(steps):
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 print(peak(1000), peak(3e6))
 """
-    short, long = map(int, subprocess.check_output(python(code)).split())
+    short, long = map(int, subprocess.check_output(python(IMPORTS + code)).split())
     assert long < 1.05 * short
 
 
 def test_importing_loads_only_numpy_and_the_core():
     code = "import sys; it.lyapunov(it.maps.henon); print(*sys.modules)"
-    loaded = set(subprocess.check_output(python(code), text=True).split())
+    loaded = set(subprocess.check_output(python(IMPORTS + code), text=True).split())
     assert not loaded & {"llvmlite", "matplotlib", "pandas", "xarray", "rich", "scipy"}
 
 
 def test_a_big_job_is_compiled_unasked():
     code = "import sys; it.lyapunov(it.maps.henon, steps=3e7); print('llvmlite' in sys.modules)"
-    assert subprocess.check_output(python(code)).strip() == b"True"
+    assert subprocess.check_output(python(IMPORTS + code)).strip() == b"True"

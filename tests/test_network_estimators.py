@@ -2,13 +2,11 @@
 
 import json
 import pickle
-import signal
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from interrupts import assert_ctrl_c_stops
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_digits, load_iris
 from sklearn.impute import SimpleImputer
@@ -245,11 +243,4 @@ rows = np.random.default_rng(0).normal(size=(5000, 10))
 threading.Timer(0.2, print, ["training"], {"flush": True}).start()
 model.fit(rows, rows[:, 0])
 """
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", script], **pipes) as process:
-        try:
-            process.stdout.readline()
-            process.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
-        finally:
-            process.kill()
+    assert_ctrl_c_stops(script)
