@@ -214,6 +214,10 @@ def core_of(map: Map) -> _core.Map:
     return map._core
 
 
+def callbacks_of(map: Map) -> Callbacks | None:
+    return map._callbacks
+
+
 def from_core(core: _core.Map, callbacks: Callbacks | None = None) -> Map:
     made = object.__new__(Map)
     made._core, made._callbacks = core, callbacks

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from typer import Option
 
 from iterata.cli.options import command_for, count_option
@@ -44,7 +45,14 @@ def _show(result: Diagram) -> None:
         seen = np.r_[result.edges[:-1][used], result.edges[1:][used]]
     else:
         assert result.values is not None
-        seen = result.values[np.isfinite(result.values)]
+        seen = _extremes(result.values)
     if seen.size:
         summary += f"\n{result.variable} ranges from {seen.min():.6g} to {seen.max():.6g}"
     summarise(result, summary)
+
+
+def _extremes(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Of the finite values, a piece at a time, since a checkpoint's may not fit in memory."""
+    pieces = np.array_split(values.reshape(-1), 1 + values.size // 2**20)
+    finite = (piece[np.isfinite(piece)] for piece in pieces)
+    return np.array([(piece.min(), piece.max()) for piece in finite if piece.size])

@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar
 from typer import Option
 
 from iterata.cli import values
+from iterata.cli.cluster import Checkpoint, Scheduler, connected
 from iterata.cli.options import (
     Backend,
     Options,
@@ -37,6 +38,8 @@ class Sweep(Options):
     threads: Threads
     backend: Backend
     progress: Progress
+    scheduler: Scheduler = None
+    checkpoint: Checkpoint = None
 
     def run(
         self,
@@ -55,4 +58,8 @@ class Sweep(Options):
         corners = {name: sorted({axis.min(), axis.max()}) for name, axis in over.items()}
         brief = keywords | {"transient": 0, "steps": min(self.steps, 16), "progress": False}
         output.rehearse(lambda: analysis(map, over=corners, **brief))
-        output.deliver(analysis(map, over=over, **keywords), show)
+        with connected(self.scheduler) as client:
+            result = analysis(
+                map, over=over, executor=client, checkpoint=self.checkpoint, **keywords
+            )
+        output.deliver(result, show)

@@ -9,13 +9,13 @@ import numpy as np
 
 from iterata import _core
 from iterata.arguments import interval, text, whole
-from iterata.dynamics.job import Job
+from iterata.dynamics.job import Job, Survey
 from iterata.dynamics.result import Followed, array
 from iterata.dynamics.running import sweepable
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats, Start
-    from iterata.dynamics.job import Axes
+    from iterata.dynamics.job import Arrays, Axes
     from iterata.dynamics.running import Running
     from iterata.map import Map
 
@@ -67,7 +67,20 @@ def bifurcation(
     variable = map.variables[0] if variable is None else text("variable", variable)
     bins = None if bins is None else whole("bins", bins, 1)
     limits = None if limits is None else interval("limits", limits)
-    arrays = job.run(_core.bifurcation, variable, bins or 0, limits, **running)
+
+    def with_limits(found: Arrays) -> tuple[object, ...]:
+        least, greatest = found["ranges"].T
+        return variable, bins, _core.bin_limits(least.min(), greatest.max())
+
+    arrays = job.run(
+        _core.bifurcation,
+        variable,
+        bins or 0,
+        limits,
+        names=("variable", "bins", "limits"),
+        survey=Survey(_core.value_ranges, [variable], with_limits) if bins and not limits else None,
+        **running,
+    )
     table, (lowest, highest) = arrays.pop("values"), arrays.pop("limits")
     return Diagram(
         values=None if bins else table,

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iterata import _core
 from iterata.arguments import by_name, floats
 
 if TYPE_CHECKING:
@@ -65,6 +63,4 @@ def _broadcast(axes: Mapping[str, Floats]) -> dict[str, Floats]:
     except ValueError:
         shapes = ", ".join(f"{name} {values.shape}" for name, values in axes.items())
         raise ValueError(f"the arrays of at do not broadcast together: {shapes}") from None
-    points = math.prod(shape)
-    _core.require_memory(16.0 * points * len(axes), f"the {points} points of at", "use fewer")
     return {name: np.broadcast_to(values, shape) for name, values in axes.items()}

@@ -59,6 +59,10 @@ def orbit(
     progress: True for a bar, False for none, or a function that gets the share done. By default
         long jobs show a bar in a terminal or notebook.
     backend: "interpreter" or "llvm" to overrule the automatic choice. Results are the same.
+    executor: a `concurrent.futures` executor or a Dask client, which computes the sweep in tiles.
+        `threads` is then for each tile, and by default 1. Results are the same.
+    checkpoint: a folder that keeps the finished tiles, so that the same call resumes after a kill.
+        The result's arrays are mapped from it, read-only, and may be larger than memory.
 
     Warns if an orbit falls exactly onto a repelling cycle, as rounding can make it.
     """

@@ -54,8 +54,8 @@ class Chart(Result):
 
     def fractions(self) -> dict[Regime, float]:
         """The share of the points in each regime that occurs."""
-        counts = np.bincount(self.regime.ravel())
-        return {Regime(i): int(n) / self.regime.size for i, n in enumerate(counts) if n}
+        counts = {regime: np.count_nonzero(self.regime == regime.value) for regime in Regime}
+        return {regime: int(n) / self.regime.size for regime, n in counts.items() if n}
 
     def explain(self, index: int | tuple[int, ...] = ()) -> str:
         """The verdict on one point, in words."""
@@ -123,8 +123,7 @@ def classify(
     """
     job = Job(map, over, at, x0, transient, steps, carry)
     max_period = whole("max_period", max_period, 1)
-    arrays = job.run(
-        _core.classify, max_period, 0 if count is None else whole("count", count, 1), **running
-    )
+    count = 0 if count is None else whole("count", count, 1)
+    arrays = job.run(_core.classify, max_period, count, names=("max_period", "count"), **running)
     count = arrays["exponents"].shape[-1]
     return Chart(**arrays, **job.record(max_period=max_period, count=count))

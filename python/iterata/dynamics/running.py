@@ -59,3 +59,7 @@ def completed(label: str, running: Running) -> Running:
         if name not in DEFAULTS:
             raise TypeError(f"{label}() got an unexpected keyword argument {name!r}")
     return DEFAULTS | running
+
+
+def is_tiled(running: Running) -> bool:
+    return running["executor"] is not None or running["checkpoint"] is not None

@@ -41,11 +41,11 @@ class Spectrum(Followed):
         return np.where(np.isnan(sums[..., -1]), np.nan, dimension[..., 0])
 
     def summary(self) -> str:
-        known = self.exponents[..., 0][~np.isnan(self.exponents[..., 0])]
-        if known.size == 0:
+        least, greatest = (pick.reduce(self.exponents[..., 0], None) for pick in (np.fmin, np.fmax))
+        if np.isnan(least):
             return "no exponents" + (self._endings() or "; a derivative is infinite on the orbit")
         if self.grid.shape:
-            return f"largest exponent from {known.min():.6g} to {known.max():.6g}{self._endings()}"
+            return f"largest exponent from {least:.6g} to {greatest:.6g}{self._endings()}"
         return f"exponents {numbers(self.exponents)} (standard error {self.stderr.max():.2g})"
 
 
@@ -70,7 +70,7 @@ def lyapunov(
     """
     job = Job(map, over, at, x0, transient, steps, carry)
     count = map.dimension if count is None else whole("count", count, 1)
-    arrays = job.run(_core.lyapunov, count, **running)
+    arrays = job.run(_core.lyapunov, count, names=["count"], **running)
     warn_of_traps(
         arrays.pop("trapped"),
         "The exponents are that cycle's. If a variable underflowed to zero, use its logarithm",

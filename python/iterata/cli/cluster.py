@@ -1,0 +1,49 @@
+"""The options that take a sweep to a Dask cluster, or keep it on disk."""
+
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+from typer import Option
+
+from iterata.cli.messages import note
+from iterata.extras import MissingExtraError, require
+
+Scheduler: TypeAlias = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="A Dask scheduler to compute on: HOST:PORT, or its .json file."),
+]
+Checkpoint: TypeAlias = Annotated[
+    str | None,
+    Option(metavar="FOLDER", help="Keep finished tiles here. The same command then resumes."),
+]
+
+
+@contextmanager
+def connected(scheduler: str | None) -> Iterator[Any]:
+    """A Dask client, or None for no scheduler."""
+    if scheduler is None:
+        yield None
+        return
+    try:
+        require("cluster", "--scheduler")
+    except MissingExtraError as error:
+        raise ValueError(str(error)) from None
+    from distributed import Client, KilledWorker
+
+    # Dask would start a cluster of its own for no address, and wait for ever for no file.
+    is_file = scheduler.lower().endswith(".json")
+    if not (Path(scheduler).is_file() if is_file else ":" in scheduler):
+        raise ValueError(
+            f"--scheduler must be HOST:PORT or a scheduler's .json file, not {scheduler!r}"
+        )
+    place: dict[str, Any] = {"scheduler_file" if is_file else "address": scheduler}
+    with Client(**place, timeout=10, set_as_default=False) as client:
+        if not client.nthreads():
+            note(f"The scheduler at {scheduler} has no workers yet. Waiting for one.")
+        try:
+            yield client
+        except (KilledWorker, CancelledError) as error:
+            raise ConnectionError(f"the cluster gave up: {error}") from None
