@@ -27,7 +27,7 @@ def pytest_terminal_summary(terminalreporter):
     for job, cases in TIMES.items():
         others = [name for name in dict.fromkeys(n for c in cases.values() for n in c)]
         others.remove("iterata")
-        write(f"\n{job}\n\n| map | iterata | " + " | ".join(others) + " |")
+        write(f"\n{job}\n\n| case | iterata | " + " | ".join(others) + " |")
         write("|---" * (len(others) + 2) + "|")
         ratios = defaultdict(list)
         for case, times in cases.items():

@@ -89,10 +89,10 @@ def _rows(example: Any, names: list[str]) -> NDArray[Any]:
     return rows
 
 
-def _outputs_of(model: Any, names: list[str]) -> Callable[[Floats], list[NDArray[Any]]]:
+def _outputs_of(model: Any, names: list[str]) -> Callable[[NDArray[Any]], list[NDArray[Any]]]:
     method = getattr(model, "predict_proba", model.predict)
 
-    def outputs(rows: Floats) -> list[NDArray[Any]]:
+    def outputs(rows: NDArray[Any]) -> list[NDArray[Any]]:
         rows = rows.astype(np.float64)
         return [np.asarray(method(pd.DataFrame(rows, columns=names) if names else rows))]
 

@@ -81,7 +81,8 @@ def _degrees(system: SugenoSystem, x: Value) -> tuple[list[Value], dict[tuple[st
     for column, variable in enumerate(system.inputs):
         for label, each in variable.sets.items():
             groups[each.shape].append((column, (variable.name, label), each.parameters))
-    parts, keys = [], []
+    parts = []
+    keys: list[tuple[str, str]] = []
     for shape, sets in groups.items():
         columns, names, parameters = zip(*sets, strict=True)
         parts.append(_SHAPES[shape](x.columns(columns), *np.array(parameters).T.copy()))

@@ -114,7 +114,8 @@ class Graph:
         return FUNCTIONS[node.op](*[_number(values[k], dtype) for k in node.operands])
 
     def _chosen(self, node: Node, condition: Tensor, values: Values, dtype: torch.dtype) -> Tensor:
-        return torch.where(condition, *[_number(values[k], dtype) for k in _branches(node)])
+        yes, no = (_number(values[k], dtype) for k in _branches(node))
+        return torch.where(condition, yes, no)
 
     def _root(self, i: int, values: Values, dtype: torch.dtype) -> Tensor:
         body, lo, hi, slope = self.nodes[i].operands

@@ -11,7 +11,7 @@ from iterata.arguments import show
 from iterata.nn import formula, kernels
 
 _INPUTS = "Tensor h, Tensor p, Tensor s1, Tensor s2"
-_library = torch.library.Library("iterata", "FRAGMENT")  # type: ignore[no-untyped-call]
+_library = torch.library.Library("iterata", "FRAGMENT")
 torch.library.define(
     "iterata::hpm",
     f"({_INPUTS}) -> (Tensor, Tensor)",
@@ -56,7 +56,7 @@ def hpm(
 
 def exporting() -> bool:
     """Whether the calls are being recorded for a program that will not have this package."""
-    return torch.compiler.is_exporting() or bool(torch.jit.is_tracing())  # type: ignore[attr-defined,no-untyped-call]
+    return torch.compiler.is_exporting() or bool(torch.jit.is_tracing())  # type: ignore[attr-defined]
 
 
 def _sigma(name: str, value: Tensor | float, dtype: torch.dtype) -> Tensor:
@@ -95,7 +95,7 @@ def _with_autograd(*inputs: Tensor) -> Any:
     if _any_dual(inputs):
         return formula.step(*inputs)
     if torch.is_grad_enabled() and any(each.requires_grad for each in inputs):
-        return _Differentiated.apply(*inputs)  # type: ignore[no-untyped-call]
+        return _Differentiated.apply(*inputs)
     return _below_autograd(_forward, *inputs)
 
 
@@ -119,8 +119,8 @@ for _name, _kernel, _shapes, _formula in (
     ("hpm_backward", kernels.backward, kernels.empty_gradients, _gradients_by_formula),
 ):
     torch.library.register_fake(f"iterata::{_name}", _shapes, lib=_library)
-    _library.impl(_name, _kernel, "CPU")  # type: ignore[no-untyped-call]
+    _library.impl(_name, _kernel, "CPU")
     # Other devices, torch.func's transforms and batched gradients see the formula.
     for _key in "CompositeExplicitAutograd", "FuncTorchDynamicLayerFrontMode", "Batched":
-        _library.impl(_name, _formula, _key)  # type: ignore[no-untyped-call]
-_library.impl("hpm", _with_autograd, "Autograd")  # type: ignore[no-untyped-call]
+        _library.impl(_name, _formula, _key)
+_library.impl("hpm", _with_autograd, "Autograd")

@@ -73,7 +73,7 @@ class NumericModel:
         whole = ~np.isnan(rows).any(axis=1)
         if not whole.any():
             raise ValueError("every row has a missing input, and this model cannot fill gaps")
-        if gaps := np.count_nonzero(~whole):
+        if gaps := int(np.count_nonzero(~whole)):
             warnings.warn(f"no prediction for {counted(gaps, 'row')} with a gap", stacklevel=2)
         shape = [length or -1 for length in self._model.inputs[0].shape[1:]]
         outputs = self._model.in_batches(rows[whole].reshape(len(rows) - gaps, *shape))
