@@ -1,5 +1,9 @@
 """MATLAB's .fis files."""
 
+import runpy
+import tracemalloc
+from pathlib import Path
+
 import fuzzy_reference as reference
 import numpy as np
 import pytest
@@ -116,6 +120,14 @@ def test_a_fitted_system_survives_a_file_even_far_from_its_data(membership, tmp_
         ("[Input2]", "[Input1]", "a second"),
         ("Range=[1 5]\n", "", r"\[Output2\] has no Range"),
         (TIPPER, "", r"no \[System\]"),
+        ("[1 5]", "[1 5_0]", "line 38: expected numbers"),
+        ("[1 5]", "[1,,5]", "line 38: expected numbers"),
+        ("[0 30]", "[0 3", "line 30: expected numbers"),
+        ("[1 5]", "]1 5[", "line 38: expected numbers"),
+        ("'food'", "'food' % per plate", "line 22: Name must end with its closing quote"),
+        ("'food'", "'", "line 22: Name must end with its closing quote"),
+        ("1 1, 1 0 (1)", "0 0, 1 0 (7)", "line 43: weight must be from 0 to 1, not 7"),
+        ("Version=2.0", "TypeReductionMethod='eiasc'", "only type-1 systems"),
     ],
 )
 def test_mistakes_are_located(read, old, new, message):
@@ -126,3 +138,51 @@ def test_mistakes_are_located(read, old, new, message):
 def test_other_encodings_are_refused(read):
     with pytest.raises(ValueError, match="save it as UTF-8"):
         read(TIPPER.encode("utf-16"))
+
+
+def test_a_system_without_rules_or_outputs_is_refused_in_the_files_terms(read):
+    head = TIPPER[: TIPPER.index("1 1, 1 0")].replace("NumRules=3", "NumRules=0")
+    with pytest.raises(ValueError, match=r"\[Rules\] is empty"):
+        read(head)
+    with pytest.raises(ValueError, match=r"no \[Output1\] section"):
+        read(head[: head.index("[Output1]")].replace("NumOutputs=2", "NumOutputs=0"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "end"),
+    [
+        ("NumInputs=2", "NumInputs=" + "1" * 9999, "is the file whole"),
+        ("[Rules]", "[" + "x" * 9999 + "]\na=1\na=1", "twice"),
+        ("'stars'\nRange=[1 5]", "'" + "x " * 9999 + "'\nRange=[5 1]", "must be finite"),
+    ],
+    ids=["count", "section", "name"],
+)
+def test_a_message_stays_short_and_keeps_its_cause(read, old, new, end):
+    with pytest.raises(ValueError, match=rf"a\.fis: line \d+: .{{,300}}{end}.{{,50}}$"):
+        read(TIPPER.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "piece", "message"),
+    [("[Rules]", "\nab", "more than 500000 lines"), ("[6 ", "10 ", "be 2 numbers")],
+)
+def test_a_flood_is_refused_without_an_object_for_each_piece(
+    old, piece, message, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("iterata.fuzzy.fis._MOST_BYTES", 2**21)  # which reading sets aside
+    source = TIPPER.replace(old, old + piece * 600_000)
+    (tmp_path / "a.fis").write_text(source)
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match=message):
+            read_fis(tmp_path / "a.fis")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 12 * len(source)
+
+
+def test_the_fuzz_targets_seed_is_a_good_file(read, tmp_path):
+    target = runpy.run_path(Path(__file__).parents[1] / "fuzz" / "fis_files.py")
+    target["examine"](target["SEED"], tmp_path)
+    assert len(read(target["SEED"]).rules) == 2

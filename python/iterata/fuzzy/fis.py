@@ -26,6 +26,10 @@ from iterata.fuzzy.parts import (
 from iterata.fuzzy.system import METHODS, SugenoSystem
 
 _MOST_BYTES = 64 * 2**20
+_MOST_LINES = 500_000
+_MOST_PARAMETERS = 8
+"""More than any set has. Of a longer list, the rest is not read."""
+_LONGEST_MESSAGE = 300
 _METHOD_KEYS = dict(zip(METHODS, ("AndMethod", "OrMethod", "DefuzzMethod"), strict=True))
 _OCTAVE_METHODS = {"algebraic_product": "prod", "algebraic_sum": "probor"}
 _FUNCTION = re.compile(r"'(.*)'\s*:\s*'(\w+)'\s*,\s*(\[[^][]*\])")
@@ -35,13 +39,18 @@ _ANYTHING = FuzzySet("trapezoidal", (-2e300, -1e300, 1e300, 2e300))
 
 
 def read_fis(path: str | os.PathLike[str]) -> SugenoSystem:
-    """The Sugeno system in a UTF-8 file of up to 64 MiB. A repeated name gets a number."""
+    """The Sugeno system in a UTF-8 file. A repeated name gets a number.
+
+    The file may have up to 64 MiB and 500,000 lines.
+    """
     path = Path(path)
     with path.open("rb") as file:
         content = file.read(_MOST_BYTES + 1)
     with _at(str(path)):
         if len(content) > _MOST_BYTES:
             raise ValueError("this is larger than 64 MiB, the limit for a .fis file")
+        if max(content.count(b"\n"), content.count(b"\r")) > _MOST_LINES:
+            raise ValueError(f"this has more than {_MOST_LINES} lines, the limit for a .fis file")
         try:
             source = content.decode("utf-8-sig")
         except UnicodeDecodeError:
@@ -54,7 +63,10 @@ def _at(place: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{place}: {error}") from None
+        message, half = str(error), _LONGEST_MESSAGE // 2
+        if len(message) > _LONGEST_MESSAGE:  # it quotes a name or a value, of any length
+            message = f"{message[:half]}...{message[-half:]}"
+        raise ValueError(f"{place}: {message}") from None
 
 
 @dataclass
@@ -85,7 +97,11 @@ class _Section:
 
     def text(self, key: str) -> str:
         with self.entry(key) as value:
-            return value[1:-1] if len(value) > 1 and value[0] == value[-1] in "'\"" else value
+            if not value.startswith(("'", '"')):
+                return value
+            if not value[1:].endswith(value[0]):
+                raise ValueError(f"{key} must end with its closing quote, but is {show(value)}")
+            return value[1:-1]
 
     def require_count(self, key: str, found: int) -> None:
         with self.entry(key) as value:
@@ -118,8 +134,13 @@ def _sections(source: str) -> dict[str, _Section]:
 
 
 def _numbers(words: str, count: int | None = None) -> list[float]:
+    inner = words[1:-1] if words.startswith("[") and words.endswith("]") else words
     try:
-        values = [float(word) for word in words.strip("[]").replace(",", " ").split()]
+        # Python would read 1_0 as ten, and splitting would pass over the gap in 1,,2.
+        if re.search(r"_|(?:^|,)\s*,", inner):
+            raise ValueError
+        found = inner.replace(",", " ").split(maxsplit=count or _MOST_PARAMETERS)
+        values = [float(word.split(maxsplit=1)[0]) for word in found]
     except ValueError:
         raise ValueError(f"expected numbers, not {show(words)}") from None
     if count not in (None, len(values)):
@@ -137,6 +158,8 @@ def _section(sections: dict[str, _Section], title: str) -> _Section:
 def _variables(sections: dict[str, _Section], kind: str) -> dict[str, _Section]:
     count = sum(title.startswith(kind.lower()) for title in sections)
     sections["system"].require_count(f"Num{kind}s", count)
+    if not count:
+        raise ValueError(f"there is no [{kind}1] section; a system needs an {kind.lower()}")
     found = [_section(sections, f"{kind}{number}") for number in range(1, count + 1)]
     names = distinct(section.text("Name") or section.title for section in found)
     return dict(zip(names, found, strict=True))
@@ -146,6 +169,8 @@ def _system(sections: dict[str, _Section]) -> SugenoSystem:
     header = _section(sections, "System")
     if (kind := header.text("Type")).lower() != "sugeno":
         raise ValueError(f"Type is {show(kind)}; only 'sugeno' systems can be read")
+    if "typereductionmethod" in header.entries:
+        raise ValueError("it has a TypeReductionMethod; only type-1 systems can be read")
     methods = {}
     for role, key in _METHOD_KEYS.items():
         method = header.text(key).lower()
@@ -161,6 +186,8 @@ def _system(sections: dict[str, _Section]) -> SugenoSystem:
 
     lines = _section(sections, "Rules").lines
     header.require_count("NumRules", len(lines))
+    if not lines:
+        raise ValueError("[Rules] is empty; a system needs a rule")
     labels = {variable.name: list(variable.sets) for variable in inputs}
     rules = []
     for number, line in lines:
@@ -216,7 +243,8 @@ def _rule(line: str, labels: dict[str, list[str]], consequents: dict[str, list[L
     weight = _numbers(parts[3], 1)[0]
     if whole("the connective", _numbers(parts[4], 1)[0], 1, 2) == 1:
         return Rule(when, then, "and", weight)
-    return Rule(when, then, "or", weight if when else 0)  # an OR of nothing is false
+    rule = Rule(when, then, "or", weight)
+    return rule if when else replace(rule, weight=0)  # an OR of nothing is false
 
 
 def write_fis(system: SugenoSystem, path: str | os.PathLike[str]) -> None:
