@@ -25,7 +25,7 @@ from tiled_jobs import (
 
 import iterata as it
 from iterata import execution
-from iterata.cluster import tiles, worker
+from iterata.cluster import driver, tiles, worker
 
 SPAWN = multiprocessing.get_context("spawn")
 
@@ -220,11 +220,13 @@ def test_few_tiles_are_in_flight():
     assert max(counts) <= 4 < len(counts)
 
 
-def test_a_tile_that_overruns_is_cut_short_and_finished_later(monkeypatch):
-    monkeypatch.setattr(worker, "SECONDS", 0)
+@pytest.mark.parametrize("patience", [0, 1e9])
+def test_a_tile_that_overruns_is_cut_short_and_finished_later(patience, monkeypatch):
+    monkeypatch.setattr(tiles, "_MOST_CHAINS_A_CALL", 64)
+    monkeypatch.setattr(driver, "seconds_a_tile", lambda slots: patience)
     executor, over = Inline(), PLANE | {"x": np.linspace(0, 0.1, 9)}
     result = it.orbit(HENON, over=over, steps=3, executor=executor)
-    assert len(executor.points) > result.escaped.size
+    assert (len(executor.points) > result.escaped.size) == (patience == 0)
     assert_same(result, it.orbit(HENON, over=over, steps=3))
 
 

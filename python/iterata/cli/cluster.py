@@ -1,5 +1,6 @@
 """The options that take a sweep to a Dask cluster, or keep it on disk."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -39,8 +40,11 @@ def connected(scheduler: str | None) -> Iterator[Any]:
         raise ValueError(
             f"--scheduler must be HOST:PORT or a scheduler's .json file, not {scheduler!r}"
         )
+    # It would log a traceback for a lost scheduler, beside the error that says so.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     place: dict[str, Any] = {"scheduler_file" if is_file else "address": scheduler}
-    with Client(**place, timeout=10, set_as_default=False) as client:
+    client: Any = Client(**place, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    with client:
         if not client.nthreads():
             note(f"The scheduler at {scheduler} has no workers yet. Waiting for one.")
         try:

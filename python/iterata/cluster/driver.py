@@ -20,7 +20,7 @@ from iterata.cluster.checkpoint import Checkpoint
 from iterata.cluster.disk import Disk
 from iterata.cluster.pools import Pool, pool_for
 from iterata.cluster.stores import Memory, Store
-from iterata.cluster.tiles import Cutter, Tile
+from iterata.cluster.tiles import Cutter, Tile, seconds_a_tile
 from iterata.cluster.worker import Watch, Work
 from iterata.execution import execution_of, reporting, thread_count
 from iterata.map import core_of
@@ -124,7 +124,8 @@ def _fill(
                 slots, next_count = pool.slots(), time.monotonic() + _SECONDS_BETWEEN_COUNTS
             while cutter and len(flying) < cutter.most_in_flight(slots):
                 points = cutter.cut(slots)
-                flying[points] = pool.submit(work, Tile.of(job.grid, points, chain))
+                tile = Tile.of(job.grid, points, chain, cutter.stint(), 3 * seconds_a_tile(slots))
+                flying[points] = pool.submit(work, tile)
                 flying[points].add_done_callback(partial(_land, landed, points))
             try:
                 points = landed.get(timeout=_PULSE)
@@ -137,8 +138,8 @@ def _fill(
                 cutter.give_back(points[len(outcome.points) :])
                 work.watch.shares.pop(points, None)
                 done += len(outcome.points)
-                for warning in outcome.warnings:
-                    warnings.warn_explicit(*warning, registry=warned)
+                for text, category, file, line in outcome.warnings:
+                    warnings.warn_explicit(text, category, file, line, registry=warned)
             reported = max(reported, done + sum(list(work.watch.shares.values())))
             report(reported)
     finally:

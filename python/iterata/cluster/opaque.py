@@ -78,9 +78,7 @@ class _Reach:
 
     def _name(self, name: str, value: object, depth: int) -> None:
         content = digest(*self._parts(value, depth + 1))
-        while name in self.found:
-            name += "'"
-        self.found[name] = content
+        self.found[name] = digest((self.found.get(name, "") + content).encode())
 
     def _parts(self, value: Any, depth: int) -> Iterator[bytes]:
         if value is None or isinstance(value, str | bytes | Number | np.generic | PurePath | Enum):

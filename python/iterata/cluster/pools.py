@@ -68,7 +68,7 @@ def pool_for(executor: Any, threads: int | None, map: Map) -> Iterator[Pool]:
         count = 1 if map.equations is None else threads or _cpus()
         with ThreadPoolExecutor(count, "iterata") as own:
             yield Pool(own, 1)
-    elif isinstance(executor, getattr(sys.modules.get("distributed"), "Client", ())):
+    elif _is_dask_client(executor):
         if executor.asynchronous:
             raise TypeError("executor must be a Dask client made without asynchronous=True")
         yield DaskPool(executor, threads or 1)
@@ -81,6 +81,10 @@ def pool_for(executor: Any, threads: int | None, map: Map) -> Iterator[Pool]:
         if isinstance(executor, ProcessPoolExecutor):
             _require_picklable(map)
         yield Pool(executor, threads or 1)
+
+
+def _is_dask_client(executor: object) -> bool:
+    return isinstance(executor, getattr(sys.modules.get("distributed"), "Client", ()))
 
 
 def _require_picklable(map: Map) -> None:

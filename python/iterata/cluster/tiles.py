@@ -21,7 +21,14 @@ LANES = 64
 SECONDS = 1.0
 """How long a tile should take: about what a kill loses, and what Ctrl-C leaves running."""
 _TILE_BYTES = 2**26
+_MOST_CHAINS_A_CALL = 2**15
+"""Enough for `classify` to keep its lanes full."""
 _BYTES_IN_FLIGHT = 2**31
+
+
+def seconds_a_tile(slots: int) -> float:
+    """Many slots get longer tiles, or one process could not keep up with them."""
+    return SECONDS * max(1, slots / 50)
 
 
 @dataclass(frozen=True)
@@ -33,9 +40,13 @@ class Tile:
     """For each name: its values in turn from the first point's, and the points that share one."""
     chain: int | None
     """With `carry`, the length of a row."""
+    stint: int
+    """The points to compute between looks at the clock."""
+    patience: float
+    """The seconds after which the rest is handed back."""
 
     @classmethod
-    def of(cls, grid: Grid, points: range, chain: int | None) -> Tile:
+    def of(cls, grid: Grid, points: range, chain: int | None, stint: int, patience: float) -> Tile:
         axes, stride = {}, math.prod(grid.shape)
         for name, values in grid.axes.items():
             if grid.scattered:
@@ -44,7 +55,7 @@ class Tile:
             stride //= len(values)
             turns = range(points[0] // stride, points[-1] // stride + 1)[: len(values)]
             axes[name] = values[np.arange(turns.start, turns.stop) % len(values)], stride
-        return cls(points, axes, chain)
+        return cls(points, axes, chain, stint, patience)
 
     def sweep(self, part: range) -> _core.Sweep:
         """The core's form of some of its points."""
@@ -70,6 +81,7 @@ class Cutter:
         self._chains = sum(map(len, self._gaps)) // chain
         self._largest = 0
         self._seconds_each = 0.0
+        self._most_seconds_each = 1e-9
         self._bytes_each = 0.0
 
     def __bool__(self) -> bool:
@@ -87,6 +99,11 @@ class Cutter:
         self.give_back(gap[len(tile) :])
         return tile
 
+    def stint(self) -> int:
+        """As many points as would fill a tile's time if all were as slow as the slowest so far."""
+        chains = min(SECONDS / self._most_seconds_each / self._threads, _MOST_CHAINS_A_CALL)
+        return max(1, int(chains / LANES)) * LANES * self._threads * self._chain
+
     def give_back(self, points: range) -> None:
         if points:
             self._gaps.appendleft(points)
@@ -95,13 +112,14 @@ class Cutter:
         chains = points // self._chain
         self._largest = max(self._largest, chains)
         self._seconds_each = seconds / chains
+        if seconds > SECONDS / 2:  # in a short tile, the time may have gone on compiling
+            self._most_seconds_each = max(self._most_seconds_each, self._seconds_each)
         self._bytes_each = max(bytes, 1) / chains
 
     def _size(self, slots: int) -> int:
         if not self._largest:
             return 1
-        # Many slots get longer tiles, or this process could not keep up with them.
-        timely = SECONDS * max(1, slots / 50) / (self._seconds_each + 1e-9)
+        timely = seconds_a_tile(slots) / (self._seconds_each + 1e-9)
         balanced = self._chains / (8 * slots)
         efficient = min(LANES * self._threads, math.ceil(self._chains / slots))
         light = min(_TILE_BYTES, _BYTES_IN_FLIGHT / (2 * slots)) / self._bytes_each

@@ -17,7 +17,7 @@ import numpy as np
 
 from iterata.cluster.identity import differences, machine
 from iterata.cluster.opaque import Inputs, behaviour
-from iterata.cluster.tiles import LANES, SECONDS, Tile
+from iterata.cluster.tiles import Tile
 from iterata.execution import Backend, execution_of
 from iterata.map import Map, core_of
 
@@ -126,9 +126,7 @@ def _as_at_home(work: Work, raised: Raised) -> Iterator[None]:
 
 def _in_parts(work: Work, map: Map, tile: Tile) -> tuple[range, Arrays]:
     """One point may cost a million times another, so a tile that overruns is cut short."""
-    chain, lanes = tile.chain or 1, LANES * work.threads
-    size = chain * lanes * min(max(len(tile.points) // (8 * chain * lanes), 1), 128)
-    deadline = time.perf_counter() + 4 * SECONDS
+    deadline = time.perf_counter() + tile.patience
     is_stopped = _stop_signal(work)
 
     def report(part: range, share: float) -> None:
@@ -137,9 +135,10 @@ def _in_parts(work: Work, map: Map, tile: Tile) -> tuple[range, Arrays]:
         if work.watch is not None:
             work.watch.shares[tile.points] = part.start - tile.points.start + share * len(part)
 
-    parts, done = [], 0
+    parts: list[Arrays] = []
+    done = 0
     while done < len(tile.points) and (not parts or time.perf_counter() < deadline):
-        part = tile.points[done : done + size]
+        part = tile.points[done : done + tile.stint]
         report(part, 0)
         execution = execution_of(work.threads, work.backend, partial(report, part))
         parts.append(work.analysis(core_of(map), tile.sweep(part), execution, *work.arguments))
