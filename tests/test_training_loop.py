@@ -117,3 +117,11 @@ def test_progress_and_a_loss_of_ones_own():
 def test_bad_arguments(changes, message):
     with pytest.raises(ValueError, match=message):
         train(linear, **{"inputs": X, "targets": NOISY, "loss": "squared", **changes})
+
+
+def test_accuracy_is_recorded_for_classes():
+    y = NOISY > 0
+    history = train(linear, X, y, loss="binary", validation=(X, y), epochs=3)
+    hits = (predict(history.model, X)[:, 0] > 0) == y
+    assert history.validation_accuracy[history.best_epoch - 1] == pytest.approx(hits.mean())
+    assert len(history.training_accuracy) == 3

@@ -24,6 +24,9 @@ class History:
     """After each epoch. Empty if nothing was held out."""
     best_epoch: int
     """Counted from 1. Without validation data it is the last."""
+    training_accuracy: Floats
+    validation_accuracy: Floats
+    """Like the losses. Both are empty unless the loss is "binary" or "classes"."""
 
     @property
     def best_loss(self) -> float:

@@ -16,7 +16,7 @@ from torch.optim.adam import adam
 from iterata.arguments import show, whole
 from iterata.nn.devices import checked_device, seeded
 from iterata.nn.history import History
-from iterata.nn.losses import CLASSIFYING, Criterion, Loss, checked_targets, criterion
+from iterata.nn.losses import CLASSIFYING, Criterion, Loss, accuracy, checked_targets, criterion
 from iterata.nn.watching import reporting
 
 if TYPE_CHECKING:
@@ -83,15 +83,21 @@ def train(
         measure = criterion(loss, taught[1], balance=balance)
         judge = criterion(loss, held[1], balance=balance) if held else measure
         optimiser = _Adam(network, weight_decay)
-        training_loss, validation_loss = [], []
+        training_loss, validation_loss, training_accuracy, validation_accuracy = [], [], [], []
         lowest, best_epoch, best_state = math.inf, 0, None
         for epoch in range(1, epochs + 1):
             rate = learning_rate * (math.cos(math.pi / 2 * (epoch - 1) / epochs) ** 2) ** anneal
             rows = torch.from_numpy(order.permutation(len(taught[0]))).to(place)
             batches = rows.tensor_split(math.ceil(len(rows) / batch_size))
-            training_loss.append(_epoch(network, taught, batches, measure, optimiser, rate))
+            mean_loss, outputs = _epoch(network, taught, batches, measure, optimiser, rate)
+            training_loss.append(mean_loss)
+            if loss in CLASSIFYING:
+                training_accuracy.append(accuracy(loss, torch.cat(outputs), taught[1][rows]))
             if held:
-                validation_loss.append(judge(_outputs(network, held[0]), held[1]).item())
+                checked = _outputs(network, held[0])
+                validation_loss.append(judge(checked, held[1]).item())
+                if loss in CLASSIFYING:
+                    validation_accuracy.append(accuracy(loss, checked, held[1]))
                 if validation_loss[-1] < lowest:
                     lowest, best_epoch = validation_loss[-1], epoch
                     best_state = {key: v.clone() for key, v in network.state_dict().items()}
@@ -107,7 +113,9 @@ def train(
             )
     if best_state is not None:
         network.load_state_dict(best_state)
-    return History(network.eval(), np.array(training_loss), np.array(validation_loss), best_epoch)
+    losses = np.array(training_loss), np.array(validation_loss)
+    accuracies = np.array(training_accuracy), np.array(validation_accuracy)
+    return History(network.eval(), *losses, best_epoch, *accuracies)
 
 
 def predict(model: nn.Module, inputs: Data, *, batch_size: int | None = None) -> NDArray[Any]:
@@ -160,14 +168,17 @@ def _epoch(
     measure: Criterion,
     optimiser: _Adam,
     rate: float,
-) -> float:
+) -> tuple[float, list[Tensor]]:
+    """The mean loss, and each batch's outputs."""
     network.train()
-    losses = []
+    losses, outputs = [], []
     for rows in batches:
-        loss = measure(network(data[0].index_select(0, rows)), data[1].index_select(0, rows))
+        output = network(data[0].index_select(0, rows))
+        loss = measure(output, data[1].index_select(0, rows))
+        outputs.append(output.detach())
         optimiser.step(loss, rate)
         losses.append(loss.detach())
-    return torch.stack(losses).mean().item()
+    return torch.stack(losses).mean().item(), outputs
 
 
 def _outputs(network: nn.Module, inputs: Tensor, batch_size: int | None = None) -> Tensor:

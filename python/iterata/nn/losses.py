@@ -62,6 +62,11 @@ def criterion(loss: Loss, targets: Tensor, *, balance: bool) -> Criterion:
     return mean_loss
 
 
+def accuracy(loss: Loss, logits: Tensor, classes: Tensor) -> float:
+    chosen = logits.flatten() > 0 if loss == "binary" else logits.argmax(1)
+    return (chosen == classes).float().mean().item()
+
+
 def _squared(outputs: Tensor, targets: Tensor) -> Tensor:
     return functional.mse_loss(outputs, _shaped_like(outputs, targets))
 
