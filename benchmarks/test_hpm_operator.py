@@ -1,4 +1,4 @@
-"""The operator's forward and backward passes, against the formula in PyTorch, eager and compiled."""
+"""The operator, forward and backward, against the formula in PyTorch, eager and compiled."""
 
 import pytest
 import torch

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     import onnx
     from numpy.typing import NDArray
 
-    from iterata.arguments import Floats
 
 OURS = (SugenoClassifier, SugenoRegressor, SugenoSystem, HBMOClassifier, HBMORegressor, Network)
 
