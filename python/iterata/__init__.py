@@ -23,7 +23,6 @@ if TYPE_CHECKING:
         indicators,
         learn,
         maps,
-        nn,
         optimize,
         plot,
         recognition,
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
         studies,
         training,
     )
+    from iterata import nn as nn
     from iterata.explorer import explore
     from iterata.export import export_onnx
     from iterata.fitting import Fit, FitWarning, fit
@@ -99,7 +99,6 @@ __all__ = [
     "manifolds",
     "maps",
     "mean_squared_displacement",
-    "nn",
     "optimize",
     "orbit",
     "plot",
@@ -114,26 +113,11 @@ __all__ = [
 ]
 
 # Loaded on first use, so that the first answer does not wait for them.
-_LAZY_MODULES = (
-    "datasets",
-    "forecasting",
-    "fuzzy",
-    "indicators",
-    "learn",
-    "maps",
-    "nn",
-    "optimize",
-    "plot",
-    "recognition",
-    "samples",
-    "studies",
-    "training",
-)
-_LAZY_NAMES = {"load": "storage", "save": "storage", "TraceError": "tracing"}
-_LAZY_NAMES |= dict.fromkeys(("fit", "Fit", "FitWarning"), "fitting")
-_LAZY_NAMES |= {"explore": "explorer", "export_onnx": "export"}
-_LAZY_NAMES |= dict.fromkeys(
-    (
+_HOMES = {
+    "explorer": ("explore",),
+    "export": ("export_onnx",),
+    "fitting": ("Fit", "FitWarning", "fit"),
+    "indicators": (
         "birkhoff_average",
         "covariant_vectors",
         "escape_times",
@@ -145,16 +129,22 @@ _LAZY_NAMES |= dict.fromkeys(
         "rotation_number",
         "sali",
     ),
-    "indicators",
-)
+    "storage": ("load", "save"),
+    "tracing": ("TraceError",),
+}
 
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
 
-def __getattr__(name: str) -> object:
-    if name in _LAZY_MODULES:
+    def __getattr__(name: str) -> object:
+        # nn is left out of __all__, so that `import *` works without torch.
+        if name not in __all__ and name != "nn":
+            raise AttributeError(f"module 'iterata' has no attribute {name!r}")
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"iterata.{home}"), name)
+                return globals()[name]
         return import_module(f"iterata.{name}")
-    if name in _LAZY_NAMES:
-        return getattr(import_module(f"iterata.{_LAZY_NAMES[name]}"), name)
-    raise AttributeError(f"module 'iterata' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
