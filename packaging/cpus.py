@@ -75,7 +75,9 @@ def plain_henon():
 
 
 def compare(cpu, here):
-    emulated = ["qemu-x86_64", "-cpu", cpu, sys.executable, __file__, f"{cpu}.npz"]
+    # Where that variable is set, NumPy's OpenBLAS believes it rather than the CPU.
+    qemu = ["qemu-x86_64", "-cpu", cpu, "-U", "OPENBLAS_CORETYPE"]
+    emulated = [*qemu, sys.executable, __file__, f"{cpu}.npz"]
     done = subprocess.run(emulated, capture_output=True, text=True)
     assert done.returncode == 0, f"{cpu}: {done.returncode} {done.stderr}"
     there = np.load(f"{cpu}.npz")
