@@ -1,5 +1,6 @@
 """iterata explore"""
 
+import signal
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -55,11 +56,14 @@ def command(
     explorer = explore(
         chosen, ranges[0] or None, sliders=ranges[1], variable=variable, show=False, **counts
     )
+    # Tk would sleep through Python's handler of Ctrl-C, and there is nothing here to save.
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         if trouble := why_no_window(explorer.figure.canvas):
             raise OSError(f"{trouble}. The commands chart and bifurcation write pictures to files")
         pyplot.show(block=True)
     finally:
+        signal.signal(signal.SIGINT, handler)
         explorer.close()
 
 

@@ -212,10 +212,14 @@ class Explorer:
             self._errors.pop(kind, None)
             if isinstance(outcome, Exception):
                 self._errors[kind] = outcome
-            if kind == "point":
-                self._show_point(outcome if isinstance(outcome, Point) else None)
-            else:
-                self._show_picture(None if isinstance(outcome, Exception | Point) else outcome)
+            try:
+                if kind == "point":
+                    self._show_point(outcome if isinstance(outcome, Point) else None)
+                else:
+                    self._show_picture(None if isinstance(outcome, Exception | Point) else outcome)
+            except Exception as failure:
+                # Raised from here, it would stop the timer for good.
+                self._errors[kind] = failure
         if error := self.error:
             self._layout.show_error(error)
         else:
