@@ -59,12 +59,10 @@ def test_the_result_is_mapped_and_behaves_like_any_other(tmp_path):
 def test_the_result_never_passes_through_memory_whole(tmp_path):
     code = f"""
 import resource, numpy as np, iterata as it, iterata.storage
-from iterata.cluster import tiles
-tiles._TILE_BYTES = 2**20
 def peak(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 over, before = {{"r": np.linspace(2, 3, 16_000)}}, peak()
 for _ in range(2):
-    result = it.orbit(it.maps.logistic, over=over, threads=2, checkpoint={str(tmp_path)!r})
+    result = it.orbit(it.maps.logistic, over=over, threads=1, checkpoint={str(tmp_path)!r})
 print(peak() - before, result.states.nbytes, result.states[0, -1, 0])
 """
     growth, size, last = map(float, subprocess.check_output(python(code)).split())

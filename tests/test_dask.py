@@ -1,7 +1,9 @@
 """Sweeps on a Dask cluster of processes, all on loopback."""
 
+import json
 import os
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -59,7 +61,7 @@ def test_an_interrupt_frees_the_workers(client):
 
 def test_the_commands_take_a_scheduler(client, run):
     line = "lyapunov henon --over a=1:1.4:20 --steps 100 --json"
-    client.write_scheduler_file("scheduler.json")
+    Path("scheduler.json").write_text(json.dumps({"address": client.scheduler.address}))
     with distributed.get_task_stream(client) as stream:
         for scheduler in (client.scheduler.address, "scheduler.json"):
             assert run(f"{line} --scheduler {scheduler}").out == run(line).out

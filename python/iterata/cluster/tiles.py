@@ -20,7 +20,9 @@ LANES = 64
 """The orbits that one thread advances together at full speed."""
 SECONDS = 1.0
 """How long a tile should take: about what a kill loses, and what Ctrl-C leaves running."""
-_TILE_BYTES = 2**26
+_TILE_BYTES = 2**23
+_MOST_TILE_BYTES = 2**26
+"""Allowed where a smaller tile would leave lanes empty."""
 _MOST_CHAINS_A_CALL = 2**15
 """Enough for `classify` to keep its lanes full."""
 _BYTES_IN_FLIGHT = 2**31
@@ -121,7 +123,8 @@ class Cutter:
             return 1
         timely = seconds_a_tile(slots) / (self._seconds_each + 1e-9)
         balanced = self._chains / (8 * slots)
+        wanted = min(timely, balanced, 16 * self._largest, _TILE_BYTES / self._bytes_each)
         efficient = min(LANES * self._threads, math.ceil(self._chains / slots))
-        light = min(_TILE_BYTES, _BYTES_IN_FLIGHT / (2 * slots)) / self._bytes_each
-        size = max(1, int(min(max(min(timely, balanced, 16 * self._largest), efficient), light)))
+        allowed = min(_MOST_TILE_BYTES, _BYTES_IN_FLIGHT / (2 * slots)) / self._bytes_each
+        size = max(1, int(min(max(wanted, efficient), allowed)))
         return size - size % LANES if size > LANES else size
