@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
 from iterata import _core
 from iterata.arguments import show, whole
 from iterata.compiler import compile_kernel, start_seconds
-from iterata.progress import Bar
+from iterata.progress import Progress as Progress
+from iterata.progress import Report, reporting
 
-Progress: TypeAlias = bool | Callable[[float], object] | None
-Report: TypeAlias = Callable[[float], object] | None
 Backend: TypeAlias = Literal["auto", "interpreter", "llvm"]
 
 _BACKENDS = ("auto", "interpreter", "llvm")
@@ -25,22 +24,6 @@ def executing(
     """Checks the three keywords, and closes any bar when the work is over."""
     with reporting(label, progress) as report:
         yield execution_of(thread_count(threads) or 0, backend, report)
-
-
-@contextmanager
-def reporting(label: str, progress: Progress) -> Iterator[Report]:
-    """The function to call with the share done, if anyone wants to know."""
-    if not (progress is None or isinstance(progress, bool) or callable(progress)):
-        raise TypeError(f"progress must be True, False or a function, not {show(progress)}")
-    bar = Bar(label, forced=progress is True)
-    try:
-        yield progress if callable(progress) else None if progress is False else bar
-    except BaseException:
-        bar.close(finished=False)
-        raise
-    bar.close(finished=True)
-    if callable(progress):
-        progress(1.0)
 
 
 def thread_count(threads: int | None) -> int | None:

@@ -4,13 +4,36 @@ from __future__ import annotations
 
 import sys
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeAlias
+
+from iterata.arguments import show
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from rich.progress import Progress as Display
+
+Progress: TypeAlias = bool | Callable[[float], object] | None
+Report: TypeAlias = Callable[[float], object] | None
 
 PATIENCE = 0.5
 """Seconds before a bar appears unasked."""
+
+
+@contextmanager
+def reporting(label: str, progress: Progress) -> Iterator[Report]:
+    """The function to call with the share done, if anyone wants to know."""
+    if not (progress is None or isinstance(progress, bool) or callable(progress)):
+        raise TypeError(f"progress must be True, False or a function, not {show(progress)}")
+    bar = Bar(label, forced=progress is True)
+    try:
+        yield progress if callable(progress) else None if progress is False else bar
+    except BaseException:
+        bar.close(finished=False)
+        raise
+    bar.close(finished=True)
+    if callable(progress):
+        progress(1.0)
 
 
 class Bar:
@@ -20,7 +43,7 @@ class Bar:
         self._label = label
         self._forced = forced
         self._due = time.monotonic() + (0 if forced else PATIENCE)
-        self._display: Progress | None = None
+        self._display: Display | None = None
 
     def __call__(self, share: float) -> None:
         if self._display is None:
@@ -35,11 +58,11 @@ class Bar:
                 self(1)
             self._display.stop()
 
-    def _open(self) -> Progress:
+    def _open(self) -> Display:
         from rich.console import Console
-        from rich.progress import Progress
+        from rich.progress import Progress as Display
 
-        display = Progress(
+        display = Display(
             console=Console(stderr=True),
             auto_refresh=False,
             transient=not self._forced,

@@ -22,8 +22,9 @@ from iterata.cluster.pools import Pool, pool_for
 from iterata.cluster.stores import Memory, Store
 from iterata.cluster.tiles import Cutter, Tile, seconds_a_tile
 from iterata.cluster.worker import Watch, Work
-from iterata.execution import execution_of, reporting, thread_count
+from iterata.execution import execution_of, thread_count
 from iterata.map import core_of
+from iterata.progress import reporting
 
 if TYPE_CHECKING:
     from iterata.dynamics.job import Analysis, Arrays, Job, Survey
