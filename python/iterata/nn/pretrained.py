@@ -37,10 +37,11 @@ class FrozenResNet(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, source: str | os.PathLike[str] = RESNET_50, resolution: int = 128) -> None:
+    def __init__(self, source: str | os.PathLike[str] = RESNET_50, resolution: int = 224) -> None:
         super().__init__()
         self.resolution = whole("resolution", resolution, 32, 1024)
         self.resnet = _loaded(source).requires_grad_(False)
+        self.source = os.fspath(source)
         self.register_buffer("mean", torch.tensor(_MEAN).view(3, 1, 1))
         self.register_buffer("deviation", torch.tensor(_DEVIATION).view(3, 1, 1))
         self._known: dict[tuple[object, ...], NDArray[np.float32]] = {}
@@ -49,6 +50,9 @@ class FrozenResNet(nn.Module):
     def train(self, mode: bool = True) -> FrozenResNet:
         """Batch normalisation would go on learning in training mode, so there is none."""
         return super().train(False)
+
+    def __repr__(self) -> str:
+        return f"FrozenResNet({self.source!r}, resolution={self.resolution})"
 
     def forward(self, pictures: Tensor) -> Tensor:
         greys = functional.interpolate(pictures[:, None] / 255, self.resolution, mode="bilinear")

@@ -28,5 +28,7 @@ def fit(model: str, samples: Samples, *, seed: int = 0, **options: Any) -> Any:
     seed = whole("seed", seed, 0, 2**32 - 1)
     if model in classical.NAMES:
         return classical.fit(model, samples.inputs, samples.labels, seed, options)
+    if networks.RECIPES[model].pictures and samples.inputs.dtype != "uint8":
+        raise ValueError(f"{model} takes cobwebs or portraits, not {samples.settings['kind']}")
     network = networks.NetworkClassifier(model, random_state=seed, **options)
     return network.fit(samples.inputs, samples.labels)

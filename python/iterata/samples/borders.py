@@ -78,8 +78,14 @@ def _survey(map: Map, sweep: Sweep, max_period: int) -> Survey:
 
 def _events_by_line(survey: Survey) -> Iterator[list[Event]]:
     *_, (name, values) = survey.grid.axes.items()
-    order = np.unique(values, return_index=True)[1]
-    for first in range(0, survey.chart.regime.size, len(values)):
+    rising = np.unique(values, return_index=True)[1]
+    # A point exactly on an event would hide it from both sides, so its neighbours reach across it.
+    neutral = (survey.chart.period > 0) & (abs(survey.chart.exponents[..., 0]) < _SAME)
+    for first in range(0, neutral.size, len(values)):
+        order = rising[~neutral.ravel()[first + rising]]
+        if not order.size:
+            yield []
+            continue
         cycles = list(_cycles(survey, first + order))
         itineraries = [_itinerary(*cycle) for cycle in cycles]
         events = []

@@ -42,6 +42,7 @@ class Report:
         self.path = folder / "report.md"
         self.subjects = subjects
         self.claims: list[Claim] = []
+        self.omissions: list[str] = []
         self._opening = opening
         self._blocks: list[str] = []
         self._paths = {name: folder / f"{name}.png" for name in figures}
@@ -56,6 +57,10 @@ class Report:
 
     def claim(self, words: str, findings: Iterable[Finding]) -> None:
         self.claims.append(Claim(words, tuple(findings)))
+
+    def omit(self, what: str, why: str) -> None:
+        """Says, in the summary and at the top of the report, that a part could not be run."""
+        self.omissions.append(f"{what} was skipped: {why}")
 
     def section(self, heading: str, text: str) -> None:
         self._blocks += [f"## {heading}", text]
@@ -78,7 +83,8 @@ class Report:
         rows = [[*self.subjects, "claim"]]
         rows += [[*(each.verdict for each in c.findings), c.words] for c in self.claims]
         width = 2 + max(len(cell) for row in rows for cell in row[:-1])
-        return "\n".join("".join(cell.ljust(width) for cell in row).rstrip() for row in rows)
+        lines = ("".join(cell.ljust(width) for cell in row).rstrip() for row in rows)
+        return "\n\n".join(["\n".join(lines), *self.omissions])
 
     def markdown(self) -> str:
         rows = (
@@ -86,7 +92,8 @@ class Report:
             for c in self.claims
         )
         findings = _table(["the paper's claim", *self.subjects], rows)
-        return "\n\n".join([self._opening, "## Findings", findings, *self._blocks]) + "\n"
+        opening = [self._opening, *(f"    {words}" for words in self.omissions)]
+        return "\n\n".join([*opening, "## Findings", findings, *self._blocks]) + "\n"
 
     def write(self) -> None:
         # The text goes last, so that it never points to a figure that is missing.
