@@ -115,6 +115,10 @@ class Samples:
         """Writes everything to a .npz file, which `samples.load` reads, or a table to a .csv."""
         files.write(self, Path(path).expanduser())
 
+    def save_pictures(self, folder: str | PathLike[str]) -> None:
+        """Writes a new folder with a subfolder for each class, of PNG files named by `index`."""
+        files.write_pictures(self, Path(folder).expanduser())
+
     def __len__(self) -> int:
         return len(self.labels)
 

@@ -46,6 +46,19 @@ def write(samples: Samples, path: Path) -> None:
         np.savez_compressed(file, header=json.dumps(header), **arrays)
 
 
+def write_pictures(samples: Samples, folder: Path) -> None:
+    from PIL import Image
+
+    if samples.inputs.dtype != np.uint8:
+        raise ValueError(f"only cobwebs and portraits are pictures, not {samples.settings['kind']}")
+    if folder.exists() and any(folder.iterdir()):
+        raise FileExistsError(f"{folder} is not empty, and two sets of pictures must not mix")
+    for name in samples.counts():
+        (folder / name).mkdir(parents=True)
+    for picture, label, place in zip(samples.inputs, samples.labels, samples.index, strict=True):
+        Image.fromarray(picture).save(folder / samples.names[label] / f"{place:06}.png")
+
+
 def read(path: Path) -> dict[str, Any]:
     """The fields of `Samples`."""
     try:
