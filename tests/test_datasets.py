@@ -1,21 +1,45 @@
 """The loaders give the counts that the publishers state."""
 
 import os
+from hashlib import sha256
+from importlib.resources import files
 
 import pytest
 
 import iterata as it
 
 needs_data = pytest.mark.skipif(not os.environ.get("ITERATA_DATA"), reason="needs ITERATA_DATA")
-LOADERS = [name for name in it.datasets.__all__ if name.startswith("load_")]
+LOADERS = [name for name in it.datasets.__all__ if name.startswith("load_") and "spect" not in name]
+
+
+@pytest.mark.parametrize(("name", "inputs"), [("spect", 22), ("spectf", 44)])
+def test_the_heart_scans_come_with_the_package(name, inputs, monkeypatch):
+    monkeypatch.delenv("ITERATA_DATA", raising=False)
+    heart = getattr(it.datasets, f"load_{name}")()
+    assert heart.X.shape == (267, inputs)
+    assert heart.y[~heart.test].value_counts().to_dict() == {0: 40, 1: 40}
+    assert heart.y[heart.test].value_counts().to_dict() == {0: 15, 1: 172}
+    assert "Kurgan" in heart.credit
+
+
+@pytest.mark.parametrize(
+    ("file", "digest"),
+    [
+        ("spect/SPECT.train", "0fd0258bfc8eb986"),
+        ("spect/SPECT.test", "a152d1812a84da3a"),
+        ("spectf/SPECTF.train", "9c837e4fd4b7931d"),
+        ("spectf/SPECTF.test", "467a65c81e14a71c"),
+    ],
+)
+def test_they_are_the_published_bytes(file, digest):
+    content = (files("iterata.datasets") / "bundled" / file).read_bytes()
+    assert sha256(content).hexdigest().startswith(digest)
 
 
 @needs_data
 @pytest.mark.parametrize(
     ("name", "shape", "missing", "classes"),
     [
-        ("spect", (267, 22), 0, {0: 55, 1: 212}),
-        ("spectf", (267, 44), 0, {0: 55, 1: 212}),
         ("liver", (345, 5), 0, {0: 169, 1: 176}),
         ("pima", (768, 8), 5 + 35 + 227 + 374 + 11, {0: 500, 1: 268}),
         ("lung_cancer", (32, 56), 5, {1: 9, 2: 13, 3: 10}),
@@ -34,8 +58,6 @@ def test_patients(name, shape, missing, classes):
 
 @needs_data
 def test_published_splits():
-    heart = it.datasets.load_spect()
-    assert heart.y[heart.test].value_counts().to_dict() == {0: 15, 1: 172}
     assert it.datasets.load_pneumonia("test").images.shape == (624, 28, 28)
 
 

@@ -7,13 +7,13 @@ import pandas as pd
 
 from iterata.datasets.sources import Dataset, Source
 
-_HEART = "K. J. Cios, L. A. Kurgan and L. S. Goodenday (Kurgan et al. 2001)"
+_HEART = "K. J. Cios, L. A. Kurgan and L. S. Goodenday (Kurgan et al. 2001), CC BY 4.0"
 _LEADS = ("DI", "DII", "DIII", "AVR", "AVL", "AVF", "V1", "V2", "V3", "V4", "V5", "V6")
 
 
-def _uci(folder: str, title: str, credit: str) -> Source:
+def _uci(folder: str, title: str, credit: str, *, bundled: bool = False) -> Source:
     offered = f"as {title!r} by the UCI Machine Learning Repository, https://archive.ics.uci.edu"
-    return Source(folder, credit, offered)
+    return Source(folder, credit, offered, bundled)
 
 
 def _labelled(source: Source, table: pd.DataFrame, label: str) -> Dataset:
@@ -31,7 +31,7 @@ def load_spectf() -> Dataset:
 
 
 def _heart(name: str, inputs: Sequence[str]) -> Dataset:
-    source = _uci(name.lower(), f"{name} Heart", _HEART)
+    source = _uci(name.lower(), f"{name} Heart", _HEART, bundled=True)
     train = source.table(f"{name}.train", 80, ["abnormal", *inputs])
     test = source.table(f"{name}.test", 187, ["abnormal", *inputs])
     both = _labelled(source, pd.concat([train, test], ignore_index=True), "abnormal")

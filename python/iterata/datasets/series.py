@@ -12,15 +12,20 @@ def load_gas_furnace() -> Dataset:
 
     The 292 rows are in order of time, 9 s apart, so neighbours are not independent.
     """
+    table = load_furnace_series()
+    table = table.assign(co2_lag1=table["co2"].shift(1), gas_lag4=table["gas"].shift(4))
+    table = table.iloc[4:].reset_index(drop=True)
+    return Dataset(table[["co2_lag1", "gas_lag4"]], table["co2"], table.attrs["credit"])
+
+
+def load_furnace_series() -> pd.DataFrame:
+    """Series J as it was recorded: the gas rate, which was set, and the CO2 that came out."""
     source = Source(
         "gas_furnace",
         "G. E. P. Box and G. M. Jenkins (1970); the copy of OpenMV",
         "at https://openmv.net/info/gas-furnace",
     )
-    table = source.table("gas-furnace.csv", 296, ["gas", "co2"], header=True)
-    table = table.assign(co2_lag1=table["co2"].shift(1), gas_lag4=table["gas"].shift(4))
-    table = table.iloc[4:].reset_index(drop=True)
-    return Dataset(table[["co2_lag1", "gas_lag4"]], table["co2"], source.credit)
+    return _credited(source, "gas-furnace.csv", 296, ["gas", "co2"])
 
 
 def load_blowflies() -> pd.DataFrame:

@@ -43,8 +43,11 @@ class Source:
     credit: str
     offered: str
     """Completes "It is offered ..."."""
+    bundled: bool = False
 
     def path(self, file: str) -> Path:
+        if self.bundled:
+            return Path(__file__).with_name("bundled") / self.folder / file
         root = os.environ.get(_VARIABLE)
         path = Path(root or "", self.folder, file).expanduser()
         if root and path.is_file():

@@ -73,7 +73,7 @@ def _mse(examples: Examples, outputs: Floats) -> float:
 
 
 def spread(values: pd.Series) -> str:
-    return f"{values.mean():.3f} ± {values.std():.3f}"
+    return f"{values.mean():.3f}" + f" ± {values.std():.3f}" * (len(values) > 1)
 
 
 def interval(gap: validation.Difference) -> str:
