@@ -4,6 +4,7 @@ project(iterata VERSION 0.1.0 LANGUAGES CXX)
 option(ITERATA_PYTHON "Build the Python extension" OFF)
 option(ITERATA_TESTS "Build the C++ tests" OFF)
 option(ITERATA_WARNINGS "Treat a wide set of warnings as errors" OFF)
+option(ITERATA_INSTALL "Install the C++ package" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,18 +14,28 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_UNITY_BUILD OFF)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  set(x86 TRUE)
+else()
+  set(x86 FALSE)
+endif()
 
 include(cmake/dependencies.cmake)
 
 function(iterata_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE cpp/include cpp/src)
-  # Nothing is fused, so an arithmetic map gives the same bits on every CPU.
-  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno)
+  # Whatever a parent project asks for, nothing is reordered, fused or built for one CPU only, so an
+  # arithmetic map gives the same bits everywhere. A parent with no build type still gets the speed.
+  target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno -fno-lto
+    $<$<BOOL:${x86}>:-mno-sse3> "$<$<CONFIG:>:-O3;-DNDEBUG>")
   if(ITERATA_WARNINGS)
     # GCC 12 raises the last three in its own headers.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Werror
       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-uninitialized>)
+  elseif(NOT PROJECT_IS_TOP_LEVEL)
+    target_compile_options(${target} PRIVATE -w)
   endif()
 endfunction()
 
@@ -34,13 +45,19 @@ add_library(iterata::iterata ALIAS iterata)
 iterata_configure(iterata)
 target_include_directories(iterata INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
 target_link_libraries(iterata PUBLIC Eigen3::Eigen Threads::Threads)
+set_target_properties(iterata PROPERTIES SYSTEM ON)
+if(NOT APPLE)
+  add_custom_command(TARGET iterata POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DARCHIVE=$<TARGET_FILE:iterata> -DNM=${CMAKE_NM}
+      -DOBJCOPY=${CMAKE_OBJCOPY} -P ${PROJECT_SOURCE_DIR}/cmake/privatise.cmake)
+endif()
 
 # The same source for each instruction set; the widest that the CPU has is picked at run time.
 function(iterata_instruction_set name)
   file(GLOB vector_sources CONFIGURE_DEPENDS cpp/src/exec/simd/*.cpp)
   add_library(iterata_${name} OBJECT ${vector_sources})
   iterata_configure(iterata_${name})
-  target_include_directories(iterata_${name} SYSTEM PRIVATE ${XSIMD_INCLUDE_DIR})
+  target_include_directories(iterata_${name} SYSTEM PRIVATE ${ITERATA_XSIMD_DIR})
   target_compile_definitions(iterata_${name} PRIVATE
     ITERATA_ISA=${name} ITERATA_ISA_NAME="${name}" ITERATA_ISA_TABLE=simd_${name})
   # Optimised in every build type, so that no inline function is left to be shared between sets.
@@ -49,10 +66,14 @@ function(iterata_instruction_set name)
 endfunction()
 
 iterata_instruction_set(baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+if(x86)
   target_compile_definitions(iterata PRIVATE ITERATA_X86)
   iterata_instruction_set(avx2 -mavx2 -mfma)
   iterata_instruction_set(avx512 -mavx512f -mavx512dq -mavx512cd -mfma -mprefer-vector-width=512)
+endif()
+
+if(ITERATA_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(ITERATA_PYTHON)

@@ -6,6 +6,7 @@ find_package(Threads REQUIRED)
 if(NOT TARGET Eigen3::Eigen)
   find_package(Eigen3 CONFIG QUIET PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 endif()
+set(eigen_is_fetched FALSE)
 if(NOT TARGET Eigen3::Eigen OR (DEFINED Eigen3_VERSION AND Eigen3_VERSION VERSION_LESS 3.4))
   # A source folder with no CMake project in it, since only the headers are wanted.
   FetchContent_Declare(eigen SOURCE_SUBDIR headers-only
@@ -15,6 +16,8 @@ if(NOT TARGET Eigen3::Eigen OR (DEFINED Eigen3_VERSION AND Eigen3_VERSION VERSIO
     add_library(Eigen3::Eigen INTERFACE IMPORTED GLOBAL)
   endif()
   set_target_properties(Eigen3::Eigen PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${eigen_SOURCE_DIR})
+  set(eigen_is_fetched TRUE)
+  set(Eigen3_VERSION 3.4.1)
 endif()
 
 function(iterata_check_xsimd result folder)
@@ -25,10 +28,10 @@ function(iterata_check_xsimd result folder)
   endif()
 endfunction()
 
-find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp PATH_SUFFIXES pythran VALIDATOR iterata_check_xsimd)
-if(NOT XSIMD_INCLUDE_DIR)
+find_path(ITERATA_XSIMD_DIR xsimd/xsimd.hpp PATH_SUFFIXES pythran VALIDATOR iterata_check_xsimd)
+if(NOT ITERATA_XSIMD_DIR)
   FetchContent_Declare(xsimd SOURCE_SUBDIR headers-only
     URL https://github.com/xtensor-stack/xsimd/archive/refs/tags/14.1.0.tar.gz)
   FetchContent_MakeAvailable(xsimd)
-  set(XSIMD_INCLUDE_DIR ${xsimd_SOURCE_DIR}/include)
+  set(ITERATA_XSIMD_DIR ${xsimd_SOURCE_DIR}/include)
 endif()

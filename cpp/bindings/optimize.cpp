@@ -18,7 +18,7 @@ template <class Vector> Array copy_of(const Vector& x) {
 /// `convert` checks a result that is not already a float.
 Objective::Batch point_by_point(py::object function, py::object convert) {
     return [function = share(std::move(function)),
-            convert = share(std::move(convert))](const Batch& points, Eigen::Ref<VectorXd> values) {
+            convert = share(std::move(convert))](const Batch& points, VectorOut values) {
         const py::gil_scoped_acquire acquire;
         for (Index i = 0; i < points.rows(); ++i) {
             const auto value = py::reinterpret_steal<py::object>(
@@ -35,7 +35,7 @@ Objective::Batch point_by_point(py::object function, py::object convert) {
 
 /// The function returns one value for each row; its wrapper in Python sees to that.
 Objective::Batch all_at_once(py::object function) {
-    return [held = share(std::move(function))](const Batch& points, Eigen::Ref<VectorXd> values) {
+    return [held = share(std::move(function))](const Batch& points, VectorOut values) {
         const py::gil_scoped_acquire acquire;
         values = (*held)(Points(points)).cast<VectorXd>();
     };
@@ -45,10 +45,11 @@ Objective::Gradient with_gradient(py::object function) {
     if (function.is_none()) {
         return {};
     }
-    return [held = share(std::move(function))](const VectorXd& x, VectorXd& gradient) {
+    return [held = share(std::move(function))](const VectorIn& x, VectorOut gradient) {
         const py::gil_scoped_acquire acquire;
-        double value = 0;
-        std::tie(value, gradient) = (*held)(copy_of(x)).cast<std::pair<double, VectorXd>>();
+        const auto [value, slopes] = (*held)(copy_of(x)).cast<std::pair<double, VectorXd>>();
+        Objective::require_gradient_length(slopes.size(), gradient.size());
+        gradient = slopes;
         return value;
     };
 }

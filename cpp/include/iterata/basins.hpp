@@ -15,7 +15,7 @@ struct Attractor {
     Regime regime = Regime::Undecided;
     Index period = 0;
     Table<double> points; ///< the cycle, or a stretch of an orbit
-    Eigen::VectorXd exponents;
+    RealVector exponents;
     bool continuum = false; ///< it stands for all the neutral cycles of its period
 };
 

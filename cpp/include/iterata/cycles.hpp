@@ -11,8 +11,8 @@ namespace iterata {
 enum class CycleKind : std::uint8_t { Sink, Source, Saddle, Neutral };
 
 struct Cycle {
-    Table<double> points;         ///< a row for each, in the order visited, from the least
-    Eigen::VectorXcd multipliers; ///< largest first
+    Table<double> points;      ///< a row for each, in the order visited, from the least
+    ComplexVector multipliers; ///< largest first
     CycleKind kind = CycleKind::Neutral;
     /// For each point, its side of each border: L, R, a whole part, or - for one that is not in
     /// play.

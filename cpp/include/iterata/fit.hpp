@@ -56,9 +56,9 @@ struct Ensemble {
     Table<double> samples; ///< a row for each refit; with no bootstrap, the estimate alone
     Table<double> ends;    ///< for each sample, the state at the last row of the data
     Noise noise = Noise::Additive;
-    Eigen::VectorXd process_sd;     ///< of each variable, on the scale of `noise`
-    Eigen::VectorXd observation_sd; ///< likewise
-    Eigen::VectorXd floor;          ///< the least value of each variable, if it has one
+    RealVector process_sd;     ///< of each variable, on the scale of `noise`
+    RealVector observation_sd; ///< likewise
+    RealVector floor;          ///< the least value of each variable, if it has one
 };
 
 struct Fit {

@@ -32,7 +32,7 @@ struct Event {
     std::string parameter;
     double value = 0;
     Table<double> points;
-    Eigen::VectorXcd multipliers;
+    ComplexVector multipliers;
     /// Of the normal form, with a unit eigenvector (Kuznetsov 2004); NaN at a border.
     double coefficient = std::numeric_limits<double>::quiet_NaN();
     Criticality criticality = Criticality::None;

@@ -1,5 +1,9 @@
 #pragma once
 
+// Every function here may be called from several threads at once, on shared maps and options too.
+// The library keeps no global state and prints nothing. Bad arguments throw std::invalid_argument,
+// and a job that is too large std::length_error.
+
 #include "iterata/basins.hpp"
 #include "iterata/bifurcation.hpp"
 #include "iterata/catalogue.hpp"
@@ -7,10 +11,12 @@
 #include "iterata/cycles.hpp"
 #include "iterata/fit.hpp"
 #include "iterata/follow.hpp"
+#include "iterata/lambda.hpp"
 #include "iterata/lyapunov.hpp"
 #include "iterata/map.hpp"
 #include "iterata/network.hpp"
 #include "iterata/optimize.hpp"
 #include "iterata/orbit.hpp"
 #include "iterata/stabilize.hpp"
+#include "iterata/stepper.hpp"
 #include "iterata/sugeno.hpp"

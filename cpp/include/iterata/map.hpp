@@ -1,8 +1,7 @@
 #pragma once
 
+#include "iterata/arrays.hpp"
 #include "iterata/callback.hpp"
-
-#include <Eigen/Core>
 
 #include <memory>
 #include <string>
@@ -30,6 +29,13 @@ class Map {
     static Map declare(std::string_view equations, const std::vector<std::string>& parameters);
     static Map from_callback(Callback callback, std::vector<std::string> variables,
                              std::vector<std::string> parameters);
+    static Map from_callback(Callback callback, std::vector<std::string> variables,
+                             const Values& parameters, const std::vector<double>& start);
+    /// The map whose equations are what a generic function computes; see lambda.hpp. It is either
+    /// `step(state, parameters, next)`, or `step(state, parameters)` and returns the next state.
+    template <class Step>
+    static Map from_lambda(Step&& step, const std::vector<std::string>& variables,
+                           const Values& parameters = {}, const std::vector<double>& start = {});
 
     [[nodiscard]] Map with_params(const Values& parameters) const;
     [[nodiscard]] Map with_start(const std::vector<double>& start) const;
@@ -51,10 +57,11 @@ class Map {
     /// The text of each comparison, abs, min, max, floor and mod that depends on the state.
     [[nodiscard]] std::vector<std::string> borders() const;
 
-    [[nodiscard]] Eigen::VectorXd operator()(const Eigen::VectorXd& state) const;
-    [[nodiscard]] Eigen::MatrixXd jacobian(const Eigen::VectorXd& state) const;
+    /// These three allocate; a Stepper does not.
+    [[nodiscard]] RealVector operator()(const VectorIn& state) const;
+    [[nodiscard]] RealMatrix jacobian(const VectorIn& state) const;
     /// For each border, a whole number that changes only where the state crosses it.
-    [[nodiscard]] Eigen::VectorXd region(const Eigen::VectorXd& state) const;
+    [[nodiscard]] RealVector region(const VectorIn& state) const;
 
     /// The place of a variable or parameter in `inputs`; `asker` is quoted if there is none.
     [[nodiscard]] int input_index(const std::string& name, std::string_view asker) const;

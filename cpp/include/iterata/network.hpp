@@ -22,14 +22,14 @@ inline constexpr Index max_network_parameters = 250'000;
 
 struct Layer {
     Points weights; ///< a row for each input, and a column for each unit
-    Eigen::VectorXd biases;
-    Eigen::VectorXd slopes = {}; ///< only in the hidden layers of a Prelu network
+    RealVector biases;
+    RealVector slopes = {}; ///< only in the hidden layers of a Prelu network
 };
 
 /// A column's standard form is (value - mean) / scale.
 struct Standardization {
-    Eigen::VectorXd mean;
-    Eigen::VectorXd scale;
+    RealVector mean;
+    RealVector scale;
 };
 
 /// A multilayer perceptron, as plain data that any number of threads may use at once.
@@ -49,8 +49,8 @@ struct Network {
 
 struct Examples {
     Points inputs;
-    Points targets;               ///< for a classifier, one column: the class, counting from 0
-    Eigen::VectorXd weights = {}; ///< how often each row counts; empty: once
+    Points targets;          ///< for a classifier, one column: the class, counting from 0
+    RealVector weights = {}; ///< how often each row counts; empty: once
 };
 
 struct NetworkOptions {

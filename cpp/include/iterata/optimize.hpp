@@ -3,8 +3,6 @@
 #include "iterata/execution.hpp"
 #include "iterata/map.hpp"
 
-#include <Eigen/Core>
-
 #include <array>
 #include <limits>
 #include <optional>
@@ -12,22 +10,17 @@
 
 namespace iterata {
 
-/// A point in each row.
-using Points = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
 /// A finite box, edges included. A variable whose bounds are equal is held there.
 struct Bounds {
-    Eigen::VectorXd lower;
-    Eigen::VectorXd upper;
+    RealVector lower;
+    RealVector upper;
     std::vector<std::string> names = {}; ///< optional, for messages
 };
 
 /// What to minimise. A value that is not finite ranks last. Exceptions reach the caller.
 struct Objective {
-    using Batch = std::function<void(const Eigen::Ref<const Points>& points,
-                                     Eigen::Ref<Eigen::VectorXd> values)>;
-    using Single = std::function<double(const Eigen::VectorXd& x)>;
-    using Gradient = std::function<double(const Eigen::VectorXd& x, Eigen::VectorXd& gradient)>;
+    using Batch = std::function<void(const Eigen::Ref<const Points>& points, VectorOut values)>;
+    using Gradient = std::function<double(const VectorIn& x, VectorOut gradient)>;
 
     /// Writes a value for each point.
     Batch values;
@@ -39,8 +32,10 @@ struct Objective {
     /// Optional: is told the budget before the first evaluation.
     std::function<void(Index evaluations)> expect = {};
 
-    /// From a function of one point.
-    static Objective pointwise(Single value, Gradient gradient = {}, bool concurrent = false);
+    /// From `value(x)`, and perhaps `with_gradient(x, gradient)`, on Eigen's usual vectors.
+    template <class Value, class WithGradient = std::nullptr_t>
+    static Objective pointwise(Value value, WithGradient with_gradient = {},
+                               bool from_threads = false);
     /// From equation text: any helpers, and then an expression. It runs in lanes, on the backend
     /// of `execution`, and has an exact gradient unless it is very large.
     static Objective parse(std::string_view text, const std::vector<std::string>& variables,
@@ -50,7 +45,35 @@ struct Objective {
                         const Execution& execution = {});
     /// The names in equation text that need bounds or a value, sorted, with x2 before x10.
     static std::vector<std::string> unknowns(std::string_view text);
+    /// Throws std::invalid_argument unless they are equal.
+    static void require_gradient_length(Index length, Index variables);
 };
+
+// Compiled by the caller, so that these vectors are allocated as the caller's code expects.
+template <class Value, class WithGradient>
+Objective Objective::pointwise(Value value, WithGradient with_gradient, bool from_threads) {
+    Objective objective{.values = {}, .concurrent = from_threads};
+    objective.values = [f = std::move(value)](const Eigen::Ref<const Points>& points,
+                                              VectorOut out) mutable {
+        Eigen::VectorXd x;
+        for (Index i = 0; i < points.rows(); ++i) {
+            x = points.row(i);
+            out(i) = f(std::as_const(x));
+        }
+    };
+    if constexpr (!std::is_null_pointer_v<WithGradient>) {
+        objective.gradient = [f = std::move(with_gradient)](const VectorIn& point,
+                                                            VectorOut out) mutable {
+            const Eigen::VectorXd x = point;
+            Eigen::VectorXd slopes = out;
+            const double result = f(x, slopes);
+            require_gradient_length(slopes.size(), out.size());
+            out = slopes;
+            return result;
+        };
+    }
+    return objective;
+}
 
 enum class Method : std::uint8_t {
     Hbmo,              ///< honey-bee mating, with real local searches as its workers
@@ -91,7 +114,7 @@ struct WorkerRecord {
 };
 
 struct Minimum {
-    Eigen::VectorXd x; ///< the best point; the first one tried, if no value was finite
+    RealVector x; ///< the best point; the first one tried, if no value was finite
     double value = std::numeric_limits<double>::infinity(); ///< never NaN
     Index evaluations = 0;
     Index gradients = 0; ///< how many of the evaluations came with a gradient
@@ -105,7 +128,7 @@ struct MinimizeOptions {
     Method method = Method::Hbmo;
     Index max_evals = 0; ///< never exceeded; 0: 2,000 for each variable
     std::uint64_t seed = 0;
-    Eigen::VectorXd start = {}; ///< a guess, which is evaluated first; empty: none
+    RealVector start = {}; ///< a guess, which is evaluated first; empty: none
     double target = -std::numeric_limits<double>::infinity(); ///< stop at or below this value
     Index stars = 30;                                         ///< of the black-hole methods
     ColonyOptions colony = {};                                ///< of the honey-bee methods
@@ -133,7 +156,7 @@ class Optimizer {
     [[nodiscard]] const Points& ask() const;
     /// If so, `ask` has one point.
     [[nodiscard]] bool wants_gradient() const;
-    void tell(const Eigen::VectorXd& values, const Eigen::VectorXd& gradient = {});
+    void tell(const RealVector& values, const RealVector& gradient = {});
 
     [[nodiscard]] bool done() const { return result().stop != Stop::Running; }
     [[nodiscard]] Index max_evals() const;

@@ -63,10 +63,27 @@ struct SugenoSystem {
 /// Throws std::invalid_argument unless the parameters suit the shape.
 void validate(const FuzzySet& set);
 /// The degree to which each value belongs to the set.
-Eigen::VectorXd membership(const FuzzySet& set, const Eigen::VectorXd& values);
+RealVector membership(const FuzzySet& set, const RealVector& values);
 /// A row of outputs for each row of finite inputs. It does not depend on the threads.
 Points infer(const SugenoSystem& system, const Eigen::Ref<const Points>& inputs,
              const Execution& execution = {});
+
+/// Infers one row at a time, as `infer` does, for a control loop. Once it is made, it allocates
+/// nothing. For one thread at a time.
+class SugenoEvaluator {
+  public:
+    explicit SugenoEvaluator(const SugenoSystem& system);
+    SugenoEvaluator(SugenoEvaluator&&) noexcept;
+    SugenoEvaluator& operator=(SugenoEvaluator&&) noexcept;
+    ~SugenoEvaluator();
+
+    /// The outputs, which hold until the next call.
+    [[nodiscard]] std::span<const double> operator()(const VectorIn& inputs);
+
+  private:
+    struct Work;
+    std::unique_ptr<Work> work_;
+};
 
 /// The shapes of a fitted system. `ZS` has a Z lowest, an S highest and Pi shapes between them.
 enum class Family : std::uint8_t { Gaussian, Triangular, Trapezoidal, Bell, Z, S, ZS };
@@ -111,7 +128,7 @@ struct SugenoFit {
 /// Weights are repeat counts; none means one each. The result depends on the seed, and not on the
 /// threads or the order of the rows. Bad arguments throw std::invalid_argument.
 SugenoFit fit_sugeno(const Eigen::Ref<const Points>& inputs,
-                     const Eigen::Ref<const Points>& targets, const Eigen::VectorXd& weights = {},
+                     const Eigen::Ref<const Points>& targets, const RealVector& weights = {},
                      const SugenoOptions& options = {});
 
 } // namespace iterata

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "iterata/arrays.hpp"
 #include "iterata/execution.hpp"
-
-#include <Eigen/Core>
 
 #include <string>
 #include <vector>
@@ -15,6 +14,9 @@ struct Axis {
     std::vector<double> values;
 };
 
+/// That many evenly spaced values, both ends included, as NumPy's function gives them.
+std::vector<double> linspace(double first, double last, Index count);
+
 /// The points to analyse; with neither `over` nor `at`, the map's own.
 struct Sweep {
     std::vector<Axis> over = {}; ///< a grid, whose last axis runs fastest
@@ -24,11 +26,6 @@ struct Sweep {
     /// For `at` with `carry`: the length of the last axis, if the points form several rows.
     Index row_length = 0;
 };
-
-/// Results have one row for each point of the sweep.
-template <class Scalar>
-using Table = Eigen::Array<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-template <class Scalar> using Column = Eigen::Array<Scalar, Eigen::Dynamic, 1>;
 
 /// Which orbits ended early, by passing 1e150 in size or because the equations gave NaN.
 struct Escapes {

@@ -237,7 +237,13 @@ Controller stabilize(const Map& map, const Table<double>& points, const Stabiliz
         throw std::invalid_argument("holding this target takes a push beyond the cap of " +
                                     quote(options.cap) + ", or the map is undefined there");
     }
-    return {closed, wiring.control(), target, gains, skeleton::values_of(loop.multipliers())};
+    return {.map = closed,
+            .control = wiring.control(),
+            .points = target,
+            .gain = {gains.begin(), gains.end()},
+            .multipliers = skeleton::values_of(loop.multipliers()),
+            .law = wiring.alone(law),
+            .cancelled = cancels ? std::optional(map) : std::nullopt};
 }
 
 bool is_controllable(const Map& map, const Table<double>& points,

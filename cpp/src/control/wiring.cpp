@@ -1,21 +1,13 @@
 #include "control/wiring.hpp"
 
+#include "control/callback_loop.hpp"
 #include "dynamics/checks.hpp"
 #include "expr/statements.hpp"
 #include "skeleton/shooting.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace iterata::control {
-
-std::string literal(double value) {
-    std::array<char, 32> digits{};
-    const std::string text(
-        digits.data(),
-        std::to_chars(digits.data(), digits.data() + digits.size(), value + 0.0).ptr);
-    return value < 0 ? "(" + text + ")" : text;
-}
 
 Wiring::Wiring(const Map& map, const std::vector<std::string>& control)
     : map_(map), control_(control.empty() ? map.variables() : control) {
@@ -92,68 +84,37 @@ std::string Wiring::pushed_equations() const {
     return text;
 }
 
-/// The law becomes a map of its own, whose last variables take in the callback's result and give
-/// out the pushes.
-Map Wiring::around_callback(const std::string& law,
-                            const std::vector<std::string>& parameters) const {
+Map Wiring::alone(const Law& law) const {
     std::string text;
     for (const std::string& name : map_.variables()) {
         text.append(name).append("' = ").append(name).append("\n");
     }
-    text += law;
+    text += law.equations;
     for (std::size_t j = 0; j < control_.size(); ++j) {
         text += "\n" + unpushed_[j] + "' = " + pushes_[j];
     }
-    const std::size_t own = map_.parameters().size();
-    const Map outer =
-        Map::declare(text, {parameters.begin() + static_cast<Index>(own), parameters.end()});
-    const Index d = map_.dimension();
-    const Index m = std::ssize(control_);
-    const Index size = outer.dimension() - m;
-    const auto step =
-        [outer, d, m, size, own, inputs = inputs_, inner = map_.engine().model().callback.step](
-            std::span<const double> state, std::span<const double> values, std::span<double> out) {
-            Values added;
-            for (std::size_t i = own; i < values.size(); ++i) {
-                added.emplace_back(outer.parameters()[i - own], values[i]);
-            }
-            const Map law = outer.with_params(added);
-            Eigen::VectorXd padded = Eigen::VectorXd::Zero(size + m);
-            std::ranges::copy(state, padded.begin());
-            Eigen::VectorXd result = law(padded);
-            std::vector<double> pushed(values.begin(), values.begin() + static_cast<Index>(own));
-            for (Index j = 0; j < m; ++j) {
-                if (inputs[j] >= d) {
-                    pushed[inputs[j] - d] += result(size + j);
-                }
-            }
-            inner(state.first(d), pushed, out.first(d));
-            for (Index j = 0; j < m; ++j) {
-                padded(size + j) = inputs[j] < d ? out[inputs[j]] : 0;
-            }
-            result = law(padded);
-            for (Index j = 0; j < m; ++j) {
-                if (inputs[j] < d) {
-                    out[inputs[j]] += result(size + j);
-                }
-            }
-            std::copy(result.begin() + d, result.begin() + size, out.begin() + d);
-        };
-    return Map::from_callback({step}, {outer.variables().begin(), outer.variables().begin() + size},
-                              parameters);
+    std::vector<std::string> names(law.parameters.size());
+    std::ranges::transform(law.parameters, names.begin(), &Values::value_type::first);
+    return Map::declare(text, names).with_params(law.parameters);
 }
 
-Map Wiring::join(const std::string& law, const Values& added) const {
+Map Wiring::join(const Law& law) const {
     std::vector<std::string> parameters = map_.parameters();
-    Values values = added;
+    Values values = law.parameters;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         values.emplace_back(parameters[i], map_.inputs()[map_.dimension() + i]);
     }
-    std::ranges::transform(added, std::back_inserter(parameters), &Values::value_type::first);
-    const Map joined = map_.equations().empty()
-                           ? around_callback(law, parameters)
-                           : Map::declare(pushed_equations() + "\n" + law, parameters);
-    return joined.with_params(values);
+    std::ranges::transform(law.parameters, std::back_inserter(parameters),
+                           &Values::value_type::first);
+    if (!map_.equations().empty()) {
+        return Map::declare(pushed_equations() + "\n" + law.equations, parameters)
+            .with_params(values);
+    }
+    const Map feedback = alone(law);
+    std::vector<std::string> variables = feedback.variables();
+    variables.resize(variables.size() - control_.size());
+    return Map::from_callback({callback_loop(map_, feedback, inputs_)}, variables, parameters)
+        .with_params(values);
 }
 
 Map Wiring::open() const {
@@ -161,15 +122,13 @@ Map Wiring::open() const {
     for (const std::string& push : pushes_) {
         zeros.emplace_back(push, 0);
     }
-    return join("", zeros);
+    return join({"", zeros});
 }
 
 Map Wiring::close(const Law& law, const std::vector<double>& start) const {
     std::vector<double> whole = start;
     whole.insert(whole.end(), law.memory.begin(), law.memory.end());
-    return join(law.equations, law.parameters)
-        .with_start(whole)
-        .with_name(dynamics::title_of(map_) + " under control");
+    return join(law).with_start(whole).with_name(dynamics::title_of(map_) + " under control");
 }
 
 } // namespace iterata::control

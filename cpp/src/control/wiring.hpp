@@ -1,10 +1,13 @@
 #pragma once
 
+#include "expr/lexer.hpp"
 #include "iterata/map.hpp"
 
 #include <set>
 
 namespace iterata::control {
+
+using expr::literal;
 
 /// Equations that define each push, and any variables and parameters that they need.
 struct Law {
@@ -29,12 +32,13 @@ class Wiring {
     /// The map with each push as one more parameter, of value 0.
     [[nodiscard]] Map open() const;
     [[nodiscard]] Map close(const Law& law, const std::vector<double>& start) const;
+    /// The law as a map of its own. The plant's variables come first and stand still. The last
+    /// take in the controlled variables' next values, and give out the pushes.
+    [[nodiscard]] Map alone(const Law& law) const;
 
   private:
-    [[nodiscard]] Map join(const std::string& law, const Values& added) const;
+    [[nodiscard]] Map join(const Law& law) const;
     [[nodiscard]] std::string pushed_equations() const;
-    [[nodiscard]] Map around_callback(const std::string& law,
-                                      const std::vector<std::string>& parameters) const;
 
     Map map_;
     std::vector<std::string> control_;
@@ -43,8 +47,5 @@ class Wiring {
     std::vector<std::string> unpushed_; // for a parameter, the name of its pushed value
     std::set<std::string, std::less<>> taken_;
 };
-
-/// The shortest text that reads back as this very number, in parentheses if negative.
-std::string literal(double value);
 
 } // namespace iterata::control

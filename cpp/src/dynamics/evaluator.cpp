@@ -1,5 +1,7 @@
 #include "dynamics/evaluator.hpp"
 
+#include "dynamics/checks.hpp"
+
 #include <algorithm>
 
 namespace iterata::dynamics {
@@ -8,6 +10,15 @@ namespace {
 int width_for(Index batch) { return batch <= 2 ? 1 : 16; }
 
 } // namespace
+
+void require_length(const Map& map, std::string_view what, Index length) {
+    if (length != map.dimension()) {
+        throw std::invalid_argument(std::string(what) + " has length " + std::to_string(length) +
+                                    ", but " + title_of(map) + " needs " +
+                                    std::to_string(map.dimension()) + ", for " +
+                                    expr::list_names(map.variables()));
+    }
+}
 
 Evaluator::Evaluator(const Map& map, const Execution& execution, const std::string& name,
                      const Choice& choice, Index batch, int extra_inputs)

@@ -5,6 +5,9 @@
 
 namespace iterata::dynamics {
 
+/// That a state of that length suits the map; `what` names it.
+void require_length(const Map& map, std::string_view what, Index length);
+
 /// Evaluates chosen nodes of a map's graph at a list of states. It keeps its storage between uses.
 class Evaluator {
   public:

@@ -11,6 +11,7 @@
 namespace iterata {
 namespace {
 
+using dynamics::require_length;
 using dynamics::title_of;
 using expr::list_names;
 using expr::NodeId;
@@ -25,16 +26,8 @@ bool names_e(const std::vector<std::string>& names) {
     return std::ranges::find(names, "e") != names.end();
 }
 
-void require_length(const Map& map, const std::string& what, Index length) {
-    if (length != map.dimension()) {
-        throw std::invalid_argument(what + " has length " + std::to_string(length) + ", but " +
-                                    title_of(map) + " needs " + std::to_string(map.dimension()) +
-                                    ", for " + list_names(map.variables()));
-    }
-}
-
 /// The values at one state of the nodes that `choice` picks.
-Eigen::VectorXd evaluate(const Map& map, const std::string& name, const Eigen::VectorXd& state,
+Eigen::VectorXd evaluate(const Map& map, const std::string& name, const VectorIn& state,
                          const dynamics::Evaluator::Choice& choice) {
     require_length(map, "the state", state.size());
     dynamics::require_parameters(map);
@@ -84,6 +77,13 @@ Map Map::from_callback(Callback callback, std::vector<std::string> variables,
         model.borders.push_back({.text = name, .piece = equal(level < 0, 0).id, .level = level.id});
     }
     return Map(std::make_shared<exec::Engine>(std::move(model)));
+}
+
+Map Map::from_callback(Callback callback, std::vector<std::string> variables,
+                       const Values& parameters, const std::vector<double>& start) {
+    const Map map = from_callback(std::move(callback), std::move(variables), names_in(parameters))
+                        .with_params(parameters);
+    return start.empty() ? map : map.with_start(start);
 }
 
 Map Map::accepting(const std::vector<std::string>& names) const {
@@ -171,18 +171,18 @@ std::vector<std::string> Map::borders() const {
     return texts;
 }
 
-Eigen::VectorXd Map::operator()(const Eigen::VectorXd& state) const {
+RealVector Map::operator()(const VectorIn& state) const {
     return evaluate(*this, "next", state,
                     [](expr::Graph&, const expr::Model& model) { return model.next; });
 }
 
-Eigen::MatrixXd Map::jacobian(const Eigen::VectorXd& state) const {
+RealMatrix Map::jacobian(const VectorIn& state) const {
     exec::require_memory(8.0 * dimension() * dimension(), "the Jacobian", "use fewer variables");
     const Eigen::VectorXd entries =
         evaluate(*this, "jacobian", state, [](expr::Graph& graph, const expr::Model& model) {
             return expr::values_of(expr::jacobian(graph, model.next, model.dimension()));
         });
-    Eigen::MatrixXd matrix = Eigen::MatrixXd::Zero(dimension(), dimension());
+    RealMatrix matrix = RealMatrix::Zero(dimension(), dimension());
     Index entry = 0;
     for (const auto& [row, column] : engine_->jacobian_pattern()) {
         matrix(row, column) = entries(entry++);
@@ -190,7 +190,7 @@ Eigen::MatrixXd Map::jacobian(const Eigen::VectorXd& state) const {
     return matrix;
 }
 
-Eigen::VectorXd Map::region(const Eigen::VectorXd& state) const {
+RealVector Map::region(const VectorIn& state) const {
     return evaluate(*this, "region", state, [](expr::Graph&, const expr::Model& model) {
         std::vector<NodeId> pieces(model.borders.size());
         std::ranges::transform(model.borders, pieces.begin(), &expr::Border::piece);

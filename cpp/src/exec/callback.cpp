@@ -12,11 +12,14 @@ namespace {
 class Differences {
   public:
     Differences(const Callback& callback, std::span<double> state,
-                std::span<const double> parameters)
-        : callback_(&callback), state_(state), parameters_(parameters), here_(state.size()),
-          ahead_(state.size()), behind_(state.size()) {
+                std::span<const double> parameters, double* workspace)
+        : callback_(&callback), state_(state), parameters_(parameters),
+          here_(workspace, state.size()), ahead_(workspace + state.size(), state.size()),
+          behind_(workspace + 2 * state.size(), state.size()) {
         callback.step(state, parameters, here_);
     }
+
+    static constexpr int workspace_vectors = 3;
 
     void jacobian(std::span<double> out) {
         for (std::size_t j = 0; j < state_.size(); ++j) {
@@ -34,7 +37,8 @@ class Differences {
     void column(std::size_t j, std::span<double> out) {
         const std::size_t d = state_.size();
         const double first = probe(j, relative_step * std::max(std::abs(state_[j]), 1e-290));
-        std::vector<Quality> qualities(d);
+        std::array<Quality, expr::max_callback_variables> room;
+        const auto qualities = std::span(room).first(d);
         for (std::size_t i = 0; i < d; ++i) {
             qualities[i] = quality(i);
             out[i * d + j] = slope(i, first);
@@ -116,24 +120,30 @@ class Differences {
     const Callback* callback_;
     std::span<double> state_;
     std::span<const double> parameters_;
-    std::vector<double> here_;
-    std::vector<double> ahead_;
-    std::vector<double> behind_;
+    std::span<double> here_;
+    std::span<double> ahead_;
+    std::span<double> behind_;
 };
 
 } // namespace
 
-void run_callback(const expr::Model& model, const Instruction& call, Lanes& lanes, int count) {
+int callback_workspace(const expr::Model& model, const Instruction& call) {
+    return model.inputs() + call.b + Differences::workspace_vectors * model.dimension();
+}
+
+void run_callback(const expr::Model& model, const Instruction& call, Lanes& lanes, int count,
+                  double* workspace) {
     const Callback& callback = model.callback;
     const std::size_t d = model.variables.size();
-    std::vector<double> inputs(model.inputs());
-    std::vector<double> outputs(call.b);
-    const auto state = std::span(inputs).first(d);
-    const auto parameters = std::span(inputs).subspan(d);
+    const std::span<double> inputs(workspace, model.inputs());
+    const std::span<double> outputs(workspace + inputs.size(), call.b);
+    const auto state = inputs.first(d);
+    const auto parameters = inputs.subspan(d);
     for (int lane = 0; lane < count; ++lane) {
         for (int row = 0; row < model.inputs(); ++row) {
             inputs[row] = lanes[row][lane];
         }
+        std::ranges::fill(outputs, 0); // a callback may leave out the zeros of its Jacobian
         if (!std::ranges::all_of(state, [](double x) { return std::abs(x) <= escape_radius; })) {
             std::ranges::fill(outputs, std::numeric_limits<double>::quiet_NaN());
         } else if (call.a != 1) {
@@ -141,7 +151,7 @@ void run_callback(const expr::Model& model, const Instruction& call, Lanes& lane
         } else if (callback.jacobian) {
             callback.jacobian(state, parameters, outputs);
         } else {
-            Differences(callback, state, parameters).jacobian(outputs);
+            Differences(callback, state, parameters, outputs.data() + call.b).jacobian(outputs);
         }
         for (int row = 0; row < call.b; ++row) {
             lanes[call.out + row][lane] = outputs[row];

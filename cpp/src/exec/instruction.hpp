@@ -4,6 +4,9 @@
 
 namespace iterata::exec {
 
+/// The operand that is the result of the instruction before, which the interpreter still holds.
+enum class Held : std::uint8_t { None, A, B };
+
 /// `out = op(a, b, c)` on rows of the lanes; negative rows are scratch. The exceptions:
 /// - Constant takes `constants[a]`.
 /// - Sin puts the cosine in row `c`.
@@ -17,6 +20,8 @@ struct Instruction {
     int a = 0;
     int b = 0;
     int c = 0;
+    Held held = Held::None;
+    bool stored = true; // false if nothing reads the result from its row
 };
 
 } // namespace iterata::exec

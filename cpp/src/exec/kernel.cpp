@@ -21,6 +21,23 @@ double cost_of(const Instruction& instruction) {
     return expr::is_math(instruction.op) ? 10 : 0.5;
 }
 
+/// What callbacks and solvers work in, so that they allocate nothing: the first rows of scratch.
+int workspace_rows(const Program& program, std::span<const std::unique_ptr<RootSolver>> solvers,
+                   const expr::Model& model, int width) {
+    int rows = 0;
+    for (const auto& solver : solvers) {
+        rows = std::max(rows, solver->workspace_rows());
+    }
+    for (const auto* section : {&program.step, &program.block_end}) {
+        for (const Instruction& instruction : *section) {
+            if (instruction.op == expr::Op::Call) {
+                rows = std::max(rows, callback_workspace(model, instruction) / width + 1);
+            }
+        }
+    }
+    return rows;
+}
+
 } // namespace
 
 Kernel::Kernel(Loop loop, int width, const expr::Model& model) : width_(width), model_(&model) {
@@ -36,6 +53,7 @@ Kernel::Kernel(Loop loop, int width, const expr::Model& model) : width_(width), 
         cost_ +=
             solvers_.emplace_back(std::make_unique<RootSolver>(equation, width, model))->cost();
     }
+    program_.scratch += workspace_rows(program_, solvers_, model, width);
     const double instructions =
         static_cast<double>(program_.size()) * vectors_in_flight(program_, width);
     compile_cost_ = instructions > most_compiled_instructions
@@ -94,11 +112,12 @@ void Kernel::run(Lanes& lanes, const Run& run, const Execution& execution) const
     }
     lanes.reserve_scratch(program_.scratch);
     const auto call = [&](const Instruction& instruction) {
+        double* const workspace = lanes[-program_.scratch];
         if (instruction.op == expr::Op::Call) {
-            run_callback(*model_, instruction, lanes, run.lanes);
+            run_callback(*model_, instruction, lanes, run.lanes, workspace);
         } else {
             solvers_[instruction.b]->solve(lanes[instruction.a], lanes[instruction.out], run.lanes,
-                                           execution);
+                                           workspace, execution);
         }
     };
     simd().interpret({

@@ -2,10 +2,16 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory>
 
 namespace iterata::exec {
 
 Lanes::Lanes(int rows, int width) : rows_(rows), width_(width) { allocate(0); }
+
+Lanes::Lanes(double* cells, int scratch, int rows, int width)
+    : rows_(rows), width_(width), scratch_(scratch), origin_(cells + Index{scratch} * width) {
+    fill(0, rows, std::numeric_limits<double>::quiet_NaN());
+}
 
 void Lanes::allocate(int scratch) {
     constexpr std::size_t cache_line = 64;

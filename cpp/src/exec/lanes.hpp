@@ -29,6 +29,8 @@ template <class Visit> void for_each_lane(LaneMask lanes, Visit visit) {
 class Lanes {
   public:
     Lanes(int rows, int width);
+    /// In `scratch + rows` rows that belong to the caller.
+    Lanes(double* cells, int scratch, int rows, int width);
     Lanes(const Lanes&) = delete;
     Lanes& operator=(const Lanes&) = delete;
 

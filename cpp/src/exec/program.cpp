@@ -1,5 +1,7 @@
 #include "exec/program.hpp"
 
+#include "exec/holding.hpp"
+
 #include <algorithm>
 #include <limits>
 #include <unordered_map>
@@ -47,6 +49,7 @@ class Lowering {
         lower_section(program_.step, needed_by(step_roots), loop_.step, loop_.record);
         lower_section(program_.block_end, needed_by(values_of(loop_.block_end)), loop_.block_end,
                       {});
+        mark_held_values(program_);
         return std::move(program_);
     }
 

@@ -95,13 +95,13 @@ Loop refinement(const Equation& equation) {
 } // namespace
 
 RootSolver::RootSolver(const Equation& equation, int width, const expr::Model& model)
-    : arguments_(equation.arguments), width_(width), scan_(scan(equation), width, model),
-      refine_(refinement(equation), width, model) {}
+    : arguments_(equation.arguments), rows_(SolverRows{arguments_}.count), width_(width),
+      scan_(scan(equation), width, model), refine_(refinement(equation), width, model) {}
 
-void RootSolver::solve(const double* arguments, double* out, int count,
+void RootSolver::solve(const double* arguments, double* out, int count, double* workspace,
                        const Execution& execution) const {
     const SolverRows rows{arguments_};
-    Lanes lanes(rows.count, width_);
+    Lanes lanes(workspace, scratch(), rows_, width_);
     std::copy_n(arguments, arguments_ * width_, lanes[0]);
     // A lane that has finished stands still, so it does not matter how long the others take.
     const auto run = [&](const Kernel& kernel, int steps, int stride) {

@@ -10,11 +10,18 @@ class RootSolver {
   public:
     RootSolver(const Equation& equation, int width, const expr::Model& model);
 
-    void solve(const double* arguments, double* out, int count, const Execution& execution) const;
+    void solve(const double* arguments, double* out, int count, double* workspace,
+               const Execution& execution) const;
+    [[nodiscard]] int workspace_rows() const { return scratch() + rows_; }
     [[nodiscard]] double cost() const { return 12 * scan_.cost() + 6 * refine_.cost(); }
 
   private:
+    [[nodiscard]] int scratch() const {
+        return std::max(scan_.program().scratch, refine_.program().scratch);
+    }
+
     int arguments_;
+    int rows_;
     int width_;
     Kernel scan_;
     Kernel refine_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -20,6 +21,22 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds progress_interval{50};
 
 struct Stopped : std::exception {};
+
+/// A caller may flush subnormal numbers to zero, as -ffast-math does, or trap on NaN, on which
+/// escaped lanes are parked. New threads inherit the setting.
+class DefaultArithmetic {
+  public:
+    DefaultArithmetic() {
+        std::fegetenv(&callers_);
+        std::fesetenv(FE_DFL_ENV);
+    }
+    DefaultArithmetic(const DefaultArithmetic&) = delete;
+    DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+    ~DefaultArithmetic() { std::fesetenv(&callers_); }
+
+  private:
+    std::fenv_t callers_{};
+};
 
 } // namespace
 
@@ -126,6 +143,7 @@ int allowed_threads(const Execution& execution) {
 
 void run_workers(int threads, const std::function<void(double)>& progress,
                  const std::function<void(Worker&)>& work) {
+    const DefaultArithmetic arithmetic;
     Team(progress).run(threads, work);
 }
 

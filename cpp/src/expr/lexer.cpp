@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
@@ -187,6 +189,20 @@ std::vector<Token> tokenize(std::string_view source) {
                                 " bytes long; the limit is " + std::to_string(max_text_bytes));
     }
     return Lexer(source).run();
+}
+
+bool is_word(std::string_view text) {
+    return !text.empty() && !is_digit(text[0]) && name_length(text) == text.size();
+}
+
+std::string literal(double value) {
+    if (std::isnan(value)) {
+        return "(0/0)"; // a map may have its own nan and inf
+    }
+    std::array<char, 32> digits{};
+    char* const end = std::to_chars(digits.begin(), digits.end(), std::abs(value)).ptr;
+    const std::string size = std::isinf(value) ? "(1/0)" : std::string(digits.data(), end);
+    return value < 0 ? "(-" + size + ")" : size;
 }
 
 void fail_at(std::string_view source, std::string_view place, const std::string& message) {

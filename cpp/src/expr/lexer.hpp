@@ -24,6 +24,12 @@ inline std::string quoted(const Token& token) { return "'" + std::string(token.t
 /// Splits equation text into tokens. Each statement closes with an End token.
 std::vector<Token> tokenize(std::string_view source);
 
+/// Whether the whole text would be read as one name, or as a keyword.
+bool is_word(std::string_view text);
+
+/// The shortest text that reads back as this very number, in parentheses if negative.
+std::string literal(double value);
+
 /// Throws std::invalid_argument with the line and column of `place`, a view of `source`.
 [[noreturn]] void fail_at(std::string_view source, std::string_view place,
                           const std::string& message);

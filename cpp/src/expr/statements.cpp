@@ -5,8 +5,6 @@
 namespace iterata::expr {
 namespace {
 
-bool is_name(const Token& token) { return token.kind == Token::Kind::Name && !is_keyword(token); }
-
 std::string how_to_step(const Token& name) {
     std::string bare(name.text);
     if (bare.size() > 2 && (bare.ends_with("_n") || bare.ends_with("_t"))) {
@@ -23,6 +21,10 @@ std::string how_to_step(const Token& name) {
 bool is_keyword(const Token& token) {
     return token.is("if") || token.is("else") || token.is("and") || token.is("or") ||
            token.is("not");
+}
+
+bool is_name(std::string_view text) {
+    return is_word(text) && !is_keyword({.text = text, .spelling = text});
 }
 
 Statements::Statements(std::string_view source) : source_(source), tokens_(tokenize(source)) {
@@ -58,7 +60,7 @@ void Statements::find_unknowns() {
         } else if (tokens_[i].is(",") && !awaited.empty() && awaited.back()) {
             awaited.back() = false;
             const Token& name = tokens_[i + 1];
-            if (!is_name(name) || find(name.text) != nullptr || unknowns_.size() == most) {
+            if (!is_name(name.spelling) || find(name.text) != nullptr || unknowns_.size() == most) {
                 fail_at(
                     source_, name.text,
                     "expected a new name for the unknown, as the t in root(cos(t) - x*t, t, 0, 2)");
@@ -77,7 +79,7 @@ int Statements::unknown(std::string_view name) const {
 
 const Token* Statements::read_head(const Token* token, Statement& statement) const {
     const std::string expected = "a statement is x' = ..., name = ... or G(u) = ...";
-    if (!is_name(*token)) {
+    if (!is_name(token->spelling)) {
         fail_at(source_, token->text, expected);
     }
     statement.name = token++;
@@ -87,7 +89,7 @@ const Token* Statements::read_head(const Token* token, Statement& statement) con
     } else if (token->is("(")) {
         statement.kind = Statement::Kind::Function;
         while (token->is("(") || token->is(",")) {
-            if (!is_name(*++token)) {
+            if (!is_name((++token)->spelling)) {
                 fail_at(source_, token->text, "expected the name of an argument");
             }
             if (std::ranges::count(statement.arguments, token->text) != 0) {

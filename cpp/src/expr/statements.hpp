@@ -43,5 +43,7 @@ class Statements {
 };
 
 bool is_keyword(const Token& token);
+/// Whether a variable or parameter may be called so.
+bool is_name(std::string_view text);
 
 } // namespace iterata::expr

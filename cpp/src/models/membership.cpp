@@ -146,7 +146,7 @@ void validate(const FuzzySet& set) {
     throw std::invalid_argument("the parameters must " + need + ", not [" + listed + "]");
 }
 
-Eigen::VectorXd membership(const FuzzySet& set, const Eigen::VectorXd& values) {
+RealVector membership(const FuzzySet& set, const RealVector& values) {
     using sugeno::block_rows;
     validate(set);
     Eigen::VectorXd padded = Eigen::VectorXd::Zero(sugeno::round_up(values.size(), block_rows));

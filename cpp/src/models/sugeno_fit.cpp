@@ -142,8 +142,7 @@ Points held_out(const MatrixXd& errors, const Eigen::Ref<const Points>& targets,
 
 iterata::SugenoFit iterata::fit_sugeno(const Eigen::Ref<const Points>& inputs,
                                        const Eigen::Ref<const Points>& targets,
-                                       const Eigen::VectorXd& weights,
-                                       const SugenoOptions& options) {
+                                       const RealVector& weights, const SugenoOptions& options) {
     using namespace sugeno;
     const VectorXd counts = weights.size() > 0 ? weights : VectorXd::Ones(inputs.rows());
     check(inputs, targets, counts, options);

@@ -43,6 +43,20 @@ void check(const SugenoSystem& system, Index columns) {
     }
 }
 
+void require_finite(const Block& block, Index first) {
+    if ((block * 0).sum() == 0) {
+        return;
+    }
+    Index row = 0;
+    Index column = 0;
+    block.isFinite().cast<int>().minCoeff(&row, &column);
+    throw std::invalid_argument("inputs must be finite, but row " + std::to_string(first + row) +
+                                ", column " + std::to_string(column) + " (counting from 0) is " +
+                                quote(block(row, column)));
+}
+
+} // namespace
+
 /// One output's consequents, as a row for each rule. Summing over the rules first leaves one
 /// product for each input, instead of one for each input of each rule.
 class Conclusion {
@@ -94,20 +108,42 @@ class Conclusion {
     Eigen::VectorXd speaks_;
 };
 
-void require_finite(const Block& block, Index first) {
-    if ((block * 0).sum() == 0) {
-        return;
-    }
-    Index row = 0;
-    Index column = 0;
-    block.isFinite().cast<int>().minCoeff(&row, &column);
-    throw std::invalid_argument("inputs must be finite, but row " + std::to_string(first + row) +
-                                ", column " + std::to_string(column) + " (counting from 0) is " +
-                                quote(block(row, column)));
-}
-
-} // namespace
 } // namespace iterata::sugeno
+
+struct iterata::SugenoEvaluator::Work {
+    explicit Work(SugenoSystem valid)
+        : system(std::move(valid)), firing(system), block(system.inputs),
+          outputs(system.fallbacks) {
+        for (Index output = 0; output < std::ssize(outputs); ++output) {
+            conclusions.emplace_back(system, output);
+        }
+    }
+
+    SugenoSystem system;
+    sugeno::Firing firing;
+    sugeno::Block block;
+    std::vector<sugeno::Conclusion> conclusions;
+    std::vector<double> outputs;
+};
+
+iterata::SugenoEvaluator::SugenoEvaluator(const SugenoSystem& system) {
+    sugeno::check(system, system.inputs);
+    work_ = std::make_unique<Work>(system);
+}
+iterata::SugenoEvaluator::SugenoEvaluator(SugenoEvaluator&&) noexcept = default;
+iterata::SugenoEvaluator& iterata::SugenoEvaluator::operator=(SugenoEvaluator&&) noexcept = default;
+iterata::SugenoEvaluator::~SugenoEvaluator() = default;
+
+std::span<const double> iterata::SugenoEvaluator::operator()(const VectorIn& inputs) {
+    sugeno::Block& block = work_->block;
+    dynamics::require_range("the number of inputs", inputs.size(), block.cols(), block.cols());
+    block.row(0) = inputs.transpose();
+    sugeno::require_finite(block, 0);
+    const sugeno::Block& strengths = work_->firing(block.data(), sugeno::block_rows);
+    std::ranges::transform(work_->conclusions, work_->outputs.begin(),
+                           [&](const auto& conclusion) { return conclusion(strengths, block)(0); });
+    return work_->outputs;
+}
 
 iterata::Points iterata::infer(const SugenoSystem& system, const Eigen::Ref<const Points>& inputs,
                                const Execution& execution) {

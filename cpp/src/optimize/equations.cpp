@@ -50,7 +50,7 @@ class Formula {
                       execution_);
     }
 
-    void values(const Eigen::Ref<const Points>& points, Eigen::Ref<VectorXd> values) const {
+    void values(const Eigen::Ref<const Points>& points, VectorOut values) const {
         const int width = points.rows() == 1 ? 1 : batch_width;
         const exec::Kernel& kernel = width == 1 ? *single_ : *wide_;
         // New lanes would cost more than a cheap objective, so one thread at a time keeps a set.
@@ -64,7 +64,7 @@ class Formula {
         }
     }
 
-    double gradient(const VectorXd& x, VectorXd& gradient) const {
+    double gradient(const VectorIn& x, VectorOut& gradient) const {
         exec::Lanes lanes(output_ + 1 + map_.dimension(), 1);
         lanes.fill(output_ + 1, map_.dimension(), 0);
         run(map_.engine().kernel("gradient of " + name_, 1, [&] { return with_derivatives(); }),
@@ -126,7 +126,7 @@ Objective Objective::of(const Map& map, std::string_view expression, const Execu
         .concurrent = true,
         .expect = [formula](Index evaluations) { formula->expect(evaluations); }};
     if (formula->differentiable()) {
-        objective.gradient = [formula](const VectorXd& x, VectorXd& gradient) {
+        objective.gradient = [formula](const VectorIn& x, VectorOut gradient) {
             return formula->gradient(x, gradient);
         };
     }

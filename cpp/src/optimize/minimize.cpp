@@ -10,7 +10,6 @@ namespace iterata {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Eigen::VectorXd;
 
 // In nanoseconds: work that repays starting a thread, and work between looks at Ctrl-C.
 constexpr double worth_a_thread = 1e5;
@@ -22,7 +21,7 @@ class Evaluator {
     Evaluator(const Objective& objective, int threads, std::function<void(double)> progress)
         : objective_(&objective), threads_(threads), progress_(std::move(progress)) {}
 
-    void operator()(const Points& points, VectorXd& values) {
+    void operator()(const Points& points, RealVector& values) {
         values.resize(points.rows());
         if (!objective_->concurrent) {
             objective_->values(points, values);
@@ -41,7 +40,7 @@ class Evaluator {
     }
 
   private:
-    void in_pieces(const Points& points, VectorXd& values, int threads, Index piece) const {
+    void in_pieces(const Points& points, RealVector& values, int threads, Index piece) const {
         if (piece == points.rows()) {
             objective_->values(points, values);
             return;
@@ -63,16 +62,11 @@ class Evaluator {
 
 } // namespace
 
-Objective Objective::pointwise(Single value, Gradient gradient, bool concurrent) {
-    const auto each = [value = std::move(value)](const Eigen::Ref<const Points>& points,
-                                                 Eigen::Ref<VectorXd> values) {
-        VectorXd x;
-        for (Index i = 0; i < points.rows(); ++i) {
-            x = points.row(i);
-            values(i) = value(x);
-        }
-    };
-    return {each, std::move(gradient), concurrent};
+void Objective::require_gradient_length(Index length, Index variables) {
+    if (length != variables) {
+        throw std::invalid_argument("the gradient has length " + std::to_string(length) +
+                                    ", but there are " + std::to_string(variables) + " variables");
+    }
 }
 
 Minimum minimize(const Objective& objective, const Bounds& bounds, const MinimizeOptions& options) {
@@ -91,11 +85,12 @@ Minimum minimize(const Objective& objective, const Bounds& bounds, const Minimiz
     };
     Evaluator evaluate(objective, exec::allowed_threads(options.execution), progress);
     exec::run_workers(1, progress, [&](exec::Worker& worker) {
-        VectorXd values;
-        VectorXd gradient = VectorXd::Zero(bounds.lower.size());
+        RealVector values;
+        RealVector gradient = RealVector::Zero(bounds.lower.size());
         while (!optimizer.done()) {
             if (optimizer.wants_gradient()) {
-                values.setConstant(1, objective.gradient(optimizer.ask().row(0), gradient));
+                values.setConstant(
+                    1, objective.gradient(optimizer.ask().row(0).transpose(), gradient));
             } else {
                 evaluate(optimizer.ask(), values);
             }

@@ -77,7 +77,7 @@ class Optimizer::Run {
         search.result.x = asked.row(0);
     }
 
-    void tell(const VectorXd& values, const VectorXd& gradient) {
+    void tell(const RealVector& values, const RealVector& gradient) {
         record(values, gradient);
         search.result.stop = reason_to_stop();
         if (search.result.stop == Stop::Running) {
@@ -103,7 +103,7 @@ class Optimizer::Run {
         box.place(search.request.points, asked);
     }
 
-    void record(const VectorXd& values, const VectorXd& gradient) {
+    void record(const RealVector& values, const RealVector& gradient) {
         Minimum& result = search.result;
         const Index improvements = std::ssize(result.history);
         for (Index i = 0; i < values.size(); ++i) {
@@ -152,7 +152,7 @@ bool Optimizer::wants_gradient() const { return run_->search.request.gradient !=
 Index Optimizer::max_evals() const { return run_->search.budget; }
 const Minimum& Optimizer::result() const { return run_->search.result; }
 
-void Optimizer::tell(const Eigen::VectorXd& values, const Eigen::VectorXd& gradient) {
+void Optimizer::tell(const RealVector& values, const RealVector& gradient) {
     if (done()) {
         throw std::invalid_argument("the run is done, so there is nothing to tell");
     }
@@ -161,10 +161,8 @@ void Optimizer::tell(const Eigen::VectorXd& values, const Eigen::VectorXd& gradi
                                     " values; it needs " + std::to_string(ask().rows()) +
                                     ", one for each point of ask");
     }
-    if (wants_gradient() && gradient.size() != ask().cols()) {
-        throw std::invalid_argument("the gradient has length " + std::to_string(gradient.size()) +
-                                    "; it needs " + std::to_string(ask().cols()) +
-                                    ", one entry for each variable");
+    if (wants_gradient()) {
+        Objective::require_gradient_length(gradient.size(), ask().cols());
     }
     run_->tell(values, gradient);
 }

@@ -4,58 +4,74 @@
 
 namespace iterata::exec::ITERATA_ISA {
 
-/// Runs each instruction over all the lanes, so that decoding it is paid once for up to 64 orbits.
-template <class T> class Interpreter {
+/// Runs instructions on `count` neighbouring vectors of lanes, so that decoding one is paid once
+/// for up to 64 orbits. The last result stays in registers, where the next instruction often wants
+/// it: stores are what would limit the speed.
+template <class T, int count> class Strip {
   public:
-    explicit Interpreter(const Interpretation& job)
-        : job_(job), lanes_((job.lanes + lanes_in<T> - 1) / lanes_in<T> * lanes_in<T>) {}
-
-    void run() {
-        execute(job_.setup);
-        for (std::int64_t done = 0; done < job_.steps;) {
-            const std::int64_t end =
-                job_.steps - done < job_.block ? job_.steps : done + job_.block;
-            for (; done < end; ++done) {
-                execute(job_.step);
-                job_.record += std::int64_t{job_.recorded} * width();
-            }
-            execute(job_.block_end);
+    /// Stops at the end, or at a Call or a Root, and returns that place.
+    [[gnu::flatten]] static const Instruction* run(const Interpretation& job, Code code, int lane) {
+        Strip strip(job, lane);
+        while (code.begin != code.end && strip.execute(*code.begin)) {
+            ++code.begin;
         }
+        return code.begin;
     }
 
   private:
-    static constexpr bool single = lanes_in<T> == 1;
+    static constexpr std::int64_t size = lanes_in<T>;
 
-    [[nodiscard]] std::int64_t width() const { return single ? 1 : job_.width; }
-    [[nodiscard]] int lanes() const { return single ? 1 : lanes_; }
+    Strip(const Interpretation& job, int lane)
+        : job_(&job), rows_(job.rows + lane), width_(size == 1 ? 1 : job.width), lane_(lane) {}
 
-    template <class Condition> static T number(const Condition& condition) {
-        return xsimd::select(condition, T(1), T(0));
-    }
+    [[nodiscard]] double* row(int index) const { return rows_ + index * width_; }
 
-    void execute(const Code& code) {
-        for (const Instruction* next = code.begin; next != code.end; ++next) {
-            execute(*next);
+    template <class Visit> static void each_vector(Visit visit) {
+#pragma GCC unroll 8
+        for (int i = 0; i < count; ++i) {
+            visit(i);
         }
     }
 
-    XSIMD_INLINE void execute(const Instruction& instruction) {
-        double* out = job_.rows + instruction.out * width();
-        const double* const a = job_.rows + instruction.a * width();
-        const double* const b = job_.rows + instruction.b * width();
-        double* const c = job_.rows + instruction.c * width();
-        const auto each = [&, count = lanes()](auto formula) {
-            for (int i = 0; i < count; i += lanes_in<T>) {
-                store(out + i, T(formula(load<T>(a + i), load<T>(b + i), load<T>(c + i))));
-            }
+    template <class Formula>
+    void compute(const Instruction& instruction, double* out, Formula formula) {
+        const auto from = [&](int index) {
+            return [cells = row(index)](int i) { return load<T>(cells + i * size); };
+        };
+        const auto held = [&](int i) { return held_[i]; };
+        const auto apply = [&, c = from(instruction.c)](auto a, auto b) {
+            each_vector([&](int i) { held_[i] = formula(a(i), b(i), c(i)); });
+        };
+        if (instruction.held == Held::A) {
+            apply(held, from(instruction.b));
+        } else if (instruction.held == Held::B) {
+            apply(from(instruction.a), held);
+        } else {
+            apply(from(instruction.a), from(instruction.b));
+        }
+        if (instruction.stored) {
+            store_held(out);
+        }
+    }
+
+    void store_held(double* out) const {
+        each_vector([&](int i) { store(out + i * size, held_[i]); });
+    }
+    void hold(double value) {
+        each_vector([&](int i) { held_[i] = T(value); });
+    }
+
+    bool execute(const Instruction& instruction) {
+        const auto each = [&](auto formula) {
+            compute(instruction, row(instruction.out), formula);
+            return true;
         };
         using xsimd::select;
         switch (instruction.op) {
         case Op::Constant:
-            for (int i = 0; i < lanes(); i += lanes_in<T>) {
-                store(out + i, T(job_.constants[instruction.a]));
-            }
-            return;
+            hold(job_->constants[instruction.a]);
+            store_held(row(instruction.out));
+            return true;
         case Op::Add: return each([](T x, T y, T) { return x + y; });
         case Op::Subtract: return each([](T x, T y, T) { return x - y; });
         case Op::Multiply: return each([](T x, T y, T) { return x * y; });
@@ -66,34 +82,45 @@ template <class T> class Interpreter {
         case Op::Floor: return each([](T x, T, T) { return whole(x, xsimd::floor(x)); });
         case Op::Round: return each([](T x, T, T) { return whole(x, xsimd::nearbyint(x)); });
         case Op::Min: return each([](T x, T y, T) { return select(y < x, y, x); });
+        case Op::Or:
         case Op::Max: return each([](T x, T y, T) { return select(x < y, y, x); });
         case Op::Less: return each([](T x, T y, T) { return number(x < y); });
         case Op::LessEqual: return each([](T x, T y, T) { return number(x <= y); });
         case Op::Equal: return each([](T x, T y, T) { return number(x == y); });
         case Op::NotEqual: return each([](T x, T y, T) { return number(!(x == y)); });
         case Op::And: return each([](T x, T y, T) { return x * y; });
-        case Op::Or: return each([](T x, T y, T) { return select(x < y, y, x); });
         case Op::Select: return each([](T x, T y, T z) { return select(x == T(0), z, y); });
         case Op::Exponent: return each([](T x, T, T) { return exponent_of(x); });
         case Op::Unscale: return each([](T x, T, T) { return unscale_of(x); });
-        case Op::Record: out = job_.record + instruction.out * width(); [[fallthrough]];
         case Op::Copy: return each([](T x, T, T) { return x; });
+        case Op::Record:
+            compute(instruction, job_->record + instruction.out * width_ + lane_,
+                    [](T x, T, T) { return x; });
+            return true;
         case Op::Root:
-        case Op::Call: return job_.call(job_.context, instruction);
-        default: return call_math(instruction.op, a, b, out, c);
+        case Op::Call: return false;
+        default:
+            call_math(static_cast<int>(instruction.op), row(instruction.a), row(instruction.b),
+                      row(instruction.out), row(instruction.c));
+            hold(0); // so that the registers need not be saved across the call
+            return true;
         }
     }
 
-    void call_math(Op op, const double* a, const double* b, double* out, double* cosine) const {
-        if constexpr (single) {
-            const MathPair result = math.single[static_cast<int>(op)](*a, *b);
+    static void call_math(int op, const double* a, const double* b, double* out, double* cosine) {
+        if constexpr (size == 1) {
+            const MathPair result = math.single[op](*a, *b);
             *out = result.first;
-            if (op == Op::Sin) {
+            if (op == static_cast<int>(Op::Sin)) {
                 *cosine = result.second;
             }
         } else {
-            math.lanes[static_cast<int>(op)](a, b, out, cosine, lanes());
+            math.lanes[op](a, b, out, cosine, count * size);
         }
+    }
+
+    template <class Condition> static T number(const Condition& condition) {
+        return xsimd::select(condition, T(1), T(0));
     }
 
     /// Without SSE4, xsimd's rounding loses the sign of a zero.
@@ -101,15 +128,53 @@ template <class T> class Interpreter {
         return has_fma ? rounded : xsimd::copysign(rounded, x);
     }
 
-    Interpretation job_;
-    int lanes_;
+    const Interpretation* job_;
+    double* rows_;
+    std::int64_t width_;
+    int lane_;
+    T held_[count]{};
 };
+
+/// Covers the lanes from `lane` on with the widest strips that fit. They all stop at one place.
+template <int count>
+XSIMD_INLINE const Instruction* run_strips(const Interpretation& job, Code code, int lane) {
+    constexpr int span = count * batch_size;
+    const Instruction* stop = code.end;
+    for (; lane + span - batch_size < job.lanes; lane += span) {
+        stop = Strip<Batch, count>::run(job, code, lane);
+    }
+    if constexpr (count > 1) {
+        return lane < job.lanes ? run_strips<count / 2>(job, code, lane) : stop;
+    }
+    return stop;
+}
+
+template <class RunLanes> void run_steps(Interpretation job, RunLanes run_lanes) {
+    const auto execute = [&](Code code) {
+        while (code.begin != code.end) {
+            code.begin = run_lanes(job, code);
+            if (code.begin != code.end) {
+                job.call(job.context, *code.begin++);
+            }
+        }
+    };
+    execute(job.setup);
+    for (std::int64_t done = 0; done < job.steps;) {
+        const std::int64_t end = job.steps - done < job.block ? job.steps : done + job.block;
+        for (; done < end; ++done) {
+            execute(job.step);
+            job.record += std::int64_t{job.recorded} * job.width;
+        }
+        execute(job.block_end);
+    }
+}
 
 inline void interpret(const Interpretation& job) {
     if (job.width == 1) {
-        Interpreter<double>(job).run();
+        run_steps(job,
+                  [](const auto& now, Code code) { return Strip<double, 1>::run(now, code, 0); });
     } else {
-        Interpreter<Batch>(job).run();
+        run_steps(job, [](const auto& now, Code code) { return run_strips<8>(now, code, 0); });
     }
 }
 
