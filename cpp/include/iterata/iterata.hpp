@@ -17,6 +17,7 @@
 #include "iterata/network.hpp"
 #include "iterata/optimize.hpp"
 #include "iterata/orbit.hpp"
+#include "iterata/raster.hpp"
 #include "iterata/stabilize.hpp"
 #include "iterata/stepper.hpp"
 #include "iterata/sugeno.hpp"
