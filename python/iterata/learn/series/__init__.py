@@ -1,0 +1,1 @@
+"""Tells whether a measured series is regular, chaotic or noise."""

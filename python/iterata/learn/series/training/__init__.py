@@ -1,0 +1,1 @@
+"""Makes the shipped model: `python -m iterata.learn.series.training`."""
