@@ -56,6 +56,14 @@ def test_classical_models_learn_and_export(name, data, tmp_path):
     np.testing.assert_allclose(exported(model, test.inputs, tmp_path), expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("name", ["tree", "neighbours", "forest"])
+def test_points_halfway_between_classes_export_alike(name, tmp_path):
+    table = samples.periods(it.maps.nf1, over={"mu": np.linspace(-0.01, 0.11, 301)})
+    model = recognition.fit(name, table[::2])
+    expected = model.predict_proba(table.inputs)
+    np.testing.assert_allclose(exported(model, table.inputs, tmp_path), expected, atol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("name", "kind"),
     [

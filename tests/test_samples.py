@@ -92,6 +92,12 @@ def test_degenerate_collisions_on_or_between_points(points):
     assert [event.value for event in events] == pytest.approx([0.5, 1.5])
 
 
+def test_a_cycle_made_by_rounding_has_no_collision():
+    wrapped = it.Map("x' = mod(0.5*x + c, 1)", x0=0.3)
+    events = samples.attractor_collisions(wrapped, over={"c": np.linspace(0, 1, 101)})
+    assert [e.value for e in events if e.period == 2] == pytest.approx([2 / 3, 5 / 6])
+
+
 def test_windows_are_pieces_of_the_orbit():
     states = [(0.1, 0.1)]
     for _ in range(100):

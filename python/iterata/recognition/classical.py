@@ -22,12 +22,15 @@ if TYPE_CHECKING:
 _CHOICES: dict[str, tuple[Any, dict[str, list[float]]]] = {
     "tree": (DecisionTreeClassifier(), {}),
     "logistic": (LogisticRegression(C=1000, solver="newton-cholesky"), {}),
-    "neighbours": (KNeighborsClassifier(weights="distance"), {"n_neighbors": [1, 3, 5]}),
+    "neighbours": (KNeighborsClassifier(), {"n_neighbors": [1, 3, 5]}),
     "forest": (RandomForestClassifier(), {}),
     "svm": (SVC(C=100), {"gamma": [0.1, 1, 10, 100, 1000, 10_000]}),
 }
 NAMES = tuple(_CHOICES)
 _FOLDS, _TUNING_ROWS = 4, 2000
+_NUDGE = 1e-5
+"""Moves the training rows. On an even sweep a held-out point lies exactly halfway between two of
+them, where rounding would pick its class, and an exported model could pick the other."""
 _CURVED_COLUMNS = 5
 """Logistic regression gets all cubic terms of up to this many columns."""
 
@@ -41,14 +44,24 @@ def fit(name: str, table: Floats, labels: Integers, seed: int, options: Mapping[
     model = clone(template)
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
-    steps = [("scale", StandardScaler()), ("model", model.set_params(**options))]
+    steps = [("model", model.set_params(**options))]
     if name == "logistic" and table.shape[1] <= _CURVED_COLUMNS:
         # A regime often lies on both sides of another. With straight edges it is then predicted
         # everywhere.
-        steps.insert(1, ("terms", PolynomialFeatures(3, include_bias=False)))
-    pipeline = Pipeline(steps)
+        steps.insert(0, ("terms", PolynomialFeatures(3, include_bias=False)))
+    pipeline, scaler = Pipeline(steps), _exact_scaler(table)
+    scaled = scaler.transform(table) + _NUDGE / np.sqrt(1 + 2 * np.arange(table.shape[1]))
     free = {f"model__{key}": values for key, values in grid.items() if key not in options}
-    return pipeline.set_params(**_best(pipeline, free, table, labels, seed)).fit(table, labels)
+    pipeline.set_params(**_best(pipeline, free, scaled, labels, seed)).fit(scaled, labels)
+    return Pipeline([("scale", scaler), *pipeline.steps])
+
+
+def _exact_scaler(table: Floats) -> Any:
+    """Nearly standardises, with the same result in ONNX's float32 as in float64."""
+    scaler = StandardScaler().fit(table)
+    scaler.mean_ = scaler.mean_.astype(np.float32).astype(float)
+    scaler.scale_ = 2 ** np.log2(scaler.scale_).round()
+    return scaler
 
 
 def _best(

@@ -118,7 +118,13 @@ def _collisions(map: Map, cycle: Floats, name: str, start: float, stop: float) -
         return []
     # A collision exactly on the neighbouring point must be inside the range.
     ends = start, stop + _SAME * (stop - start)
-    events = follow(map, name, ends, cycle, 2 * len(cycle), progress=False).events
+    try:
+        events = follow(map, name, ends, cycle, 2 * len(cycle), progress=False).events
+    except ValueError as error:
+        # Within rounding of a jump, the orbit can close a cycle that the equations do not have.
+        if "is not a cycle of the map" not in str(error):
+            raise
+        return []
     # Past the first event a cycle may repel, and its collisions then change nothing that is seen.
     return [
         event

@@ -69,7 +69,7 @@ def _draw_labels(ax: Axes, contest: Contest, by: Split) -> None:
         score = contest.first(name, by).score
         rows[TITLES[name]] = score.samples, score.predicted
     for k, (shown, labels) in enumerate(rows.values()):
-        ax.vlines(shown.points["dr"], k - 0.4, k + 0.4, colors=_COLOURS[labels], linewidth=0.8)
+        ax.vlines(shown.points["dr"], k - 0.4, k + 0.4, colors=[*_COLOURS[labels]], linewidth=0.8)
     ax.set_yticks(range(len(rows)), rows)
     ax.set(xlabel="dr", title=by, ylim=(len(rows) - 0.5, -0.5))
     ax.locator_params(axis="x", nbins=5)
