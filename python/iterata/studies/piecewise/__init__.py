@@ -24,7 +24,7 @@ A result is the mean over the splits ± their standard deviation; their seeds co
 Balanced accuracy is the mean recall of the classes in the test set. Of the two baselines,
 *majority* is the best constant answer, and *nearest parameter* copies the label of the nearest
 training point. A claim that a model is best holds unless another has a higher mean on the random
-splits, however slightly."""
+splits, to three decimals."""
 
 _QUICK = "This is the **quick** run, with fewer splits and a fifth of the training."
 _PARTS = (collisions, periods, pictures, hyperchaos, chart)

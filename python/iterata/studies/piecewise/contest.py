@@ -150,7 +150,7 @@ class Contest:
     def leads(self, name: str) -> Finding:
         ranked = sorted(self.models, key=self.accuracy, reverse=True)
         truth = ", ".join(f"{TITLES[each]} {self.accuracy(each):.3f}" for each in ranked)
-        return Finding(np.isclose(self.accuracy(name), self.accuracy(ranked[0])).item(), truth)
+        return Finding(round(self.accuracy(name), 3) == round(self.accuracy(ranked[0]), 3), truth)
 
     def remark(self) -> str:
         """The classes, what was left out, and any constant predictor."""
