@@ -1,5 +1,7 @@
 #include "dynamics/tangents.hpp"
 
+#include "dynamics/weights.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -13,17 +15,6 @@ using exec::for_each_lane;
 constexpr std::array volume_gears{32, 4, 1};
 constexpr std::array frame_gears{8, 4, 2, 1};
 constexpr Index chunks_between_reviews = 4;
-
-int binary_exponent(double size) {
-    return static_cast<int>(std::bit_cast<std::uint64_t>(size) >> 52U);
-}
-
-/// The power of 256 that brings a size near the greatest, so like variables are left as they are.
-double weight_for(double size, double greatest) {
-    const int gap = size == 0 ? 0 : binary_exponent(greatest) - binary_exponent(size);
-    return std::bit_cast<double>(static_cast<std::uint64_t>(1023 + std::min(gap / 8 * 8, 400))
-                                 << 52U);
-}
 
 double seed_of(const TangentRows& rows, int k, int i) {
     const auto entry = [&](int row, int j) {

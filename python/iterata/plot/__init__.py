@@ -34,6 +34,16 @@ Fit, from `fit`: variables, a panel each; replicate, counted from 1; forecast, t
 SugenoSystem, or a fitted Sugeno estimator: kind, "memberships" or "surface"; inputs, the names to
     draw; for "surface", output, and at, the other inputs' values (by default mid-range).
 
+The indicators, where each kind with a scale takes `limits`:
+    LyapunovHistory: index, which exponent.
+    FiniteTimeExponents: kind, "histogram", "series", "phase" or "mean"; index; variables.
+    CovariantVectors: kind, "phase", "vectors", "histogram", "least" or "mean"; index, which pair of
+        neighbours; variables.
+    Alignment: kind, "history", "value" or "steps".
+    Average and Rotation: kind, "value" or "digits", and for the second "tongues".
+    EscapeTimes: kind, "steps", "exit" or "survival".
+    Displacement: kind, "curves", "diffusion" or "exponent"; variable.
+
 `cobweb(map)` and `phase_portrait(map)` iterate and draw in one call. A new type of result gets its
 plot from a function decorated with `@drawing(ItsType)`.
 """
@@ -50,7 +60,10 @@ from iterata.plot import (  # noqa: F401
     events,
     fits,
     memberships,
+    saddles,
     spectra,
+    tangents,
+    transport,
 )
 from iterata.plot.dispatch import draw, drawing
 from iterata.plot.orbits import cobweb, phase_portrait

@@ -56,5 +56,5 @@ def _flags(array: Array) -> dict[str, object]:
         return {}
     return {
         "flag_values": np.array(list(words), array.values.dtype),
-        "flag_meanings": " ".join(words.values()),
+        "flag_meanings": " ".join(word.replace(" ", "_") for word in words.values()),
     }

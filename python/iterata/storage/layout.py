@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from iterata.dynamics.regimes import Regime
+from iterata.indicators import CovariantVectors, EscapeTimes, FiniteTimeExponents
 from iterata.skeleton.attraction import Basins
 
 if TYPE_CHECKING:
@@ -16,8 +17,7 @@ if TYPE_CHECKING:
 
     from iterata.dynamics.result import Result
 
-# Arrays whose values stand for words.
-_CODES = {"regime": Regime, "attractor_regime": Regime}
+REGIME_WORDS = {regime.value: regime.name.lower() for regime in Regime}
 # Properties with a value a point. They are written for other programs, and never read back.
 _DERIVED = ("escaped", "kaplan_yorke")
 
@@ -28,24 +28,27 @@ class Array:
     values: NDArray[Any]
     dims: tuple[str, ...] = ()
     on_grid: bool = True
-
-    @property
-    def words(self) -> dict[int, str]:
-        """What each value means, if the values are codes."""
-        return {code.value: code.name.lower() for code in _CODES.get(self.name, ())}
+    words: Mapping[int, str] = field(default_factory=dict)
+    """What each value means, if the values are codes."""
 
 
 def declared(kind: type[Result]) -> dict[str, dict[str, Any]]:
     """The `dims` and `on_grid` of each array field. A class's own come before those it inherits."""
     own = [name for base in kind.__mro__ for name in vars(base).get("__annotations__", ())]
-    found = sorted(fields(kind), key=lambda field: own.index(field.name))
-    return {field.name: dict(field.metadata) for field in found if "dims" in field.metadata}
+    found = sorted(fields(kind), key=lambda each: own.index(each.name))
+    return {each.name: dict(each.metadata) for each in found if "dims" in each.metadata}
 
 
 def arrays_of(result: Result) -> list[Array]:
     axes = declared(type(result)) | {name: {"on_grid": True} for name in _DERIVED}
     found = {name: getattr(result, name, None) for name in axes}
-    arrays = [Array(k, np.asarray(v), **axes[k]) for k, v in found.items() if v is not None]
+    words = {"regime": REGIME_WORDS, "attractor_regime": REGIME_WORDS}
+    words |= {"exit": result.exits} if isinstance(result, EscapeTimes) else {}
+    arrays = [
+        Array(name, np.asarray(values), words=words.get(name, {}), **axes[name])
+        for name, values in found.items()
+        if values is not None
+    ]
     if isinstance(result, Basins):
         arrays.append(Array("fractions", result.fractions, ("attractor",), on_grid=False))
     return arrays
@@ -66,10 +69,15 @@ def _labels(result: Result, dim: str, size: int) -> NDArray[Any]:
         return np.array(result.map.variables)
     if dim == "step":
         last = result.settings["transient"] + result.settings["steps"]
+        last -= isinstance(result, CovariantVectors)  # they are those before each step
         return np.arange(last + 1 - size, last + 1)
     if dim == "bin" and (edges := getattr(result, "edges", None)) is not None:
         return np.asarray((edges[:-1] + edges[1:]) / 2)
-    if dim in ("attractor", "sample"):  # labels count from 0
+    if dim == "time" and (times := getattr(result, "times", None)) is not None:
+        return np.asarray(times)
+    if dim == "window" and isinstance(result, FiniteTimeExponents):
+        return result.starts
+    if dim in ("attractor", "sample", "vertex", "curve", "saddle"):  # labels count from 0
         return np.arange(size)
     return np.arange(1, size + 1)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import singledispatch
 from typing import TYPE_CHECKING, TypeAlias
 
+from iterata.indicators import Manifolds
 from iterata.skeleton.continuation import Continuation, Curve
 from iterata.skeleton.control import Controller
 from iterata.skeleton.curves import Curves
@@ -100,6 +101,18 @@ def _curves(result: Curves) -> Table:
     tables = [_curve(curve) for curve in result.curves]
     rows: list[Row] = [[i, *row] for i, (_, own) in enumerate(tables) for row in own]
     return ["curve", *tables[0][0]], rows
+
+
+@_table.register(Manifolds)
+def _manifolds(result: Manifolds) -> Table:
+    kinds = ["stable" if stable else "unstable" for stable in result.curve_stable]
+    saddles = result.curve_saddle.tolist()
+    curves = (i for i, size in enumerate(result.curve_size) for _ in range(size))
+    rows: list[Row] = [
+        [i, kinds[i], saddles[i], *point]
+        for i, point in zip(curves, result.points.tolist(), strict=True)
+    ]
+    return ["curve", "kind", "saddle", *result.map.variables], rows
 
 
 @_table.register(Controller)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from iterata.dynamics.regimes import Regime
 from iterata.dynamics.result import Presentable, Result
+from iterata.indicators import Manifolds
 from iterata.skeleton.attraction import Basins
-from iterata.storage.layout import Array, arrays_of, claim, coordinates
+from iterata.storage.layout import REGIME_WORDS, Array, arrays_of, claim, coordinates
 from iterata.storage.rows import line, lines
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-# An array's last axis is spread across columns if it is one of these. Other axes run down the rows.
-_ACROSS = ("variable", "exponent")
+# These axes, which come last, are spread across columns. The others run down the rows.
+_ACROSS = ("variable", "exponent", "vector", "pair")
 # Cells turned into text at a time. This bounds the memory, and the wait after Ctrl-C.
 _BLOCK = 200_000
 
@@ -33,14 +35,23 @@ class _Column:
 
 def text(result: Presentable) -> Iterator[str]:
     """The table, in pieces."""
-    return _grid_text(result) if isinstance(result, Result) else lines(result)
+    if isinstance(result, Result) and not isinstance(result, Manifolds):
+        return _grid_text(result)
+    return lines(result)
 
 
 def _grid_text(result: Result) -> Iterator[str]:
     columns = _columns(result)
     yield line([column.title for column in columns])
     shape = np.broadcast_shapes(*(column.values.shape for column in columns))
-    spread = [(np.broadcast_to(column.values, shape), column.words) for column in columns]
+    # A word may hold a user's expression.
+    spread = [
+        (
+            np.broadcast_to(c.values, shape),
+            {code: line([word])[:-1] for code, word in c.words.items()},
+        )
+        for c in columns
+    ]
     rows = max(1, _BLOCK // len(columns))
     for start in range(0, spread[0][0].size, rows):
         cells = [_cells(values.flat[start : start + rows], words) for values, words in spread]
@@ -72,20 +83,25 @@ def _fates(result: Basins) -> list[Array]:
     # The labels -2 and -1 index from the end.
     regimes = np.r_[result.attractor_regime, Regime.UNDECIDED, Regime.ESCAPED]
     periods = np.r_[result.attractor_period, 0, 0]
-    return [Array("regime", regimes[result.labels]), Array("period", periods[result.labels])]
+    return [
+        Array("regime", regimes[result.labels], words=REGIME_WORDS),
+        Array("period", periods[result.labels]),
+    ]
 
 
 def _down(array: Array) -> tuple[str, ...]:
-    return array.dims[:-1] if array.dims and array.dims[-1] in _ACROSS else array.dims
+    return tuple(dim for dim in array.dims if dim not in _ACROSS)
 
 
 def _spread(array: Array, labels: Mapping[str, NDArray[Any]]) -> list[_Column]:
     if _down(array) == array.dims:
         return [_Column(array.name, array.values, array.words)]
     prefix = {"states": "", "exponents": "exponent_"}.get(array.name, f"{array.name}_")
+    across = [labels[dim] for dim in array.dims if dim in _ACROSS]
+    places = product(*(range(len(names)) for names in across))
     return [
-        _Column(f"{prefix}{label}", array.values[..., i], array.words)
-        for i, label in enumerate(labels[array.dims[-1]])
+        _Column(prefix + "_".join(map(str, names)), array.values[..., *place], array.words)
+        for names, place in zip(product(*across), places, strict=True)
     ]
 
 

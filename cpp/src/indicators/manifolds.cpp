@@ -1,0 +1,322 @@
+#include "iterata/manifolds.hpp"
+
+#include "exec/memory.hpp"
+#include "indicators/tracer.hpp"
+#include "indicators/view.hpp"
+#include "skeleton/newton.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+namespace iterata {
+namespace {
+
+using namespace indicators;
+using dynamics::quote;
+
+/// The direction at a cycle's first point that grows, forwards or backwards, and by how much.
+struct Direction {
+    Point vector;
+    double multiplier;
+};
+
+std::string name_of(const Table<double>& cycle) {
+    return "the cycle of period " + std::to_string(cycle.rows()) + " through (" +
+           quote(cycle(0, 0)) + ", " + quote(cycle(0, 1)) + ")";
+}
+
+Direction direction_of(Plane& plane, const Table<double>& cycle, bool stable) {
+    Eigen::Matrix2d product = Eigen::Matrix2d::Identity();
+    double determinant = 1; // kept apart, since the product's own would cancel
+    for (Index k = 0; k < cycle.rows(); ++k) {
+        const Eigen::Matrix2d jacobian = plane.jacobian(cycle.row(k).transpose());
+        product = jacobian * product;
+        determinant *= jacobian.determinant();
+    }
+    const double half = product.trace() / 2;
+    const double large = half + std::copysign(std::sqrt(half * half - determinant), half);
+    const double small = determinant / large;
+    if (!(std::abs(large) > 1 + 1e-7 && std::abs(small) < 1 - 1e-7)) {
+        throw std::invalid_argument(
+            name_of(cycle) + " is not a saddle: its multipliers are " +
+            (std::isnan(large) ? "complex" : quote(large) + " and " + quote(small)));
+    }
+    if (stable && small == 0) {
+        throw std::invalid_argument(name_of(cycle) + " has a multiplier of 0, so the map has no " +
+                                    "inverse there; ask for the unstable manifold alone");
+    }
+    // Each column of M - m I is an eigenvector of the other multiplier.
+    product.diagonal().array() -= stable ? large : small;
+    const Point vector = product.col(product.col(0).norm() > product.col(1).norm() ? 0 : 1);
+    return {vector.normalized(), stable ? 1 / small : large};
+}
+
+/// One manifold of one cycle. It is the union of the iterates of two short pieces, one on each side
+/// of the first point, that each reach from a point to where it comes after a period.
+class Manifold {
+  public:
+    Manifold(Plane& plane, const Table<double>& cycle, bool stable, const ManifoldOptions& options)
+        : plane_(plane), cycle_(cycle), stable_(stable), options_(options),
+          direction_(direction_of(plane, cycle, stable)),
+          tracer_(plane, stable, options.resolution, options.length), branches_(2 * cycle.rows()) {}
+
+    void trace(bool invertible) {
+        tracer_.set_length(invertible ? options_.length : options_.length / 3);
+        grow();
+        tracer_.set_length(options_.length);
+        for (Index branch = 0; branch < std::ssize(branches_); ++branch) {
+            for (Chain& chain : branches_[branch]) {
+                found_.emplace_back(std::move(chain), branch / 2);
+            }
+        }
+        for (std::size_t next = 0; !invertible && next < found_.size() && !tracer_.finished();
+             ++next) {
+            for (Chain& chain : tracer_.other_preimages(found_[next].first)) {
+                if (length_of(chain) > options_.resolution) {
+                    found_.emplace_back(std::move(chain), place(1, found_[next].second));
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] bool truncated() const { return tracer_.exhausted(); }
+
+    [[nodiscard]] std::vector<ManifoldCurve> curves(Index first_saddle) const {
+        std::vector<ManifoldCurve> all;
+        for (const auto& [chain, saddle] : found_) {
+            for (const std::vector<Point>& part : visible_parts(chain)) {
+                const auto rows = std::ssize(part);
+                all.push_back({Eigen::Map<const Table<double>>(part[0].data(), rows, 2), stable_,
+                               first_saddle + saddle});
+            }
+        }
+        return all;
+    }
+
+  private:
+    /// Where in the cycle its point `from` is after that many of our steps.
+    [[nodiscard]] Index place(Index steps, Index from = 0) const {
+        const Index period = cycle_.rows();
+        return (from + (stable_ ? period - steps % period : steps)) % period;
+    }
+    [[nodiscard]] Point saddle(Index steps) const { return cycle_.row(place(steps)).transpose(); }
+
+    /// As near as rounding allows, so that a piece is straight.
+    [[nodiscard]] double first_offset() const {
+        const double growth = std::abs(direction_.multiplier);
+        const double offset = std::max(1e-7 / growth, 1e3 * plane_.noise(saddle(0)));
+        if (offset * growth > 0.01) {
+            throw std::invalid_argument(
+                name_of(cycle_) + (stable_ ? " contracts" : " expands") + " by a factor of " +
+                quote(growth) + ", too much for double precision to resolve that manifold here");
+        }
+        return offset;
+    }
+
+    Chain first_piece(double offset) {
+        const auto beside = [&](double by) {
+            return plane_.moved(saddle(0), by * direction_.vector);
+        };
+        Point end = beside(direction_.multiplier < 0 ? -offset : offset);
+        for (Index step = 1; step <= cycle_.rows(); ++step) {
+            end = stable_ ? plane_.preimage(end, saddle(step)) : plane_.image(end);
+        }
+        if (!end.allFinite()) { // at the edge of the map's domain, a side is missing
+            return {};
+        }
+        return {tracer_.add(beside(offset)), tracer_.add(end)};
+    }
+
+    void grow() {
+        const double offset = first_offset();
+        // After this many steps a piece that is still tiny has fallen into a sink.
+        const double youth = static_cast<double>(cycle_.rows()) * std::log(1 / offset) /
+                             std::log(std::abs(direction_.multiplier));
+        std::array<Chains, 2> pieces{Chains{first_piece(offset)}, Chains{first_piece(-offset)}};
+        for (Index step = 0; !pieces[0].empty() || !pieces[1].empty(); ++step) {
+            const Index flips = direction_.multiplier < 0 ? step / cycle_.rows() : 0;
+            for (int side = 0; side < 2; ++side) {
+                Chains& branch = branches_[2 * place(step) + (side + flips) % 2];
+                if (step < cycle_.rows()) {
+                    branch.push_back({tracer_.add(saddle(step))});
+                }
+                append(branch, pieces[side], step < cycle_.rows());
+                if (static_cast<double>(step) > youth) {
+                    std::erase_if(pieces[side], [&](const Chain& chain) {
+                        return length_of(chain) < 1e-4 * options_.resolution;
+                    });
+                }
+                pieces[side] = carry(pieces[side], step);
+            }
+        }
+    }
+
+    /// A piece begins where the one a period before it ended.
+    void append(Chains& branch, const Chains& piece, bool first) {
+        for (const Chain& chain : piece) {
+            if (chain.empty()) {
+                continue;
+            }
+            const double gap =
+                plane_.distance(tracer_.at(branch.back().back()), tracer_.at(chain[0]));
+            if (gap > (first ? 1 : 0.01) * options_.resolution) {
+                branch.emplace_back();
+            }
+            branch.back().insert(branch.back().end(), chain.begin(), chain.end());
+        }
+    }
+
+    Chains carry(const Chains& piece, Index step) {
+        Chains next;
+        for (const Chain& chain : piece) {
+            std::ranges::move(tracer_.carry(chain, guess_for(chain, step)),
+                              std::back_inserter(next));
+        }
+        return next;
+    }
+
+    /// Of the preimages of a piece's start, the one that goes on from the branch's end.
+    [[nodiscard]] Point guess_for(const Chain& chain, Index step) const {
+        Point guess = saddle(step + 1);
+        double nearest = dynamics::infinity;
+        for (int side = 0; stable_ && !chain.empty() && side < 2; ++side) {
+            const Chains& branch = branches_[2 * place(step + 1) + side];
+            if (step + 1 >= cycle_.rows() && !branch.empty()) {
+                const Point& end = tracer_.at(branch.back().back());
+                const double miss = plane_.distance(plane_.image(end), tracer_.at(chain[0]));
+                guess = miss < nearest ? end : guess;
+                nearest = std::min(nearest, miss);
+            }
+        }
+        return guess;
+    }
+
+    [[nodiscard]] double length_of(const Chain& chain) const {
+        double length = 0;
+        for (std::size_t i = 1; i < chain.size(); ++i) {
+            length += plane_.distance(tracer_.at(chain[i - 1]), tracer_.at(chain[i]));
+        }
+        return length;
+    }
+
+    /// A segment across an angle's wrap is drawn on both sides.
+    [[nodiscard]] std::vector<std::vector<Point>> visible_parts(const Chain& chain) const {
+        std::vector<std::vector<Point>> parts;
+        const auto draw = [&](const Point& from, const Point& to) {
+            if (parts.empty() || parts.back().back() != from) {
+                parts.push_back({from});
+            }
+            parts.back().push_back(to);
+        };
+        for (std::size_t i = 1; i < chain.size(); ++i) {
+            const Point a = plane_.shown(tracer_.at(chain[i - 1]));
+            const Point b = plane_.shown(tracer_.at(chain[i]));
+            if (a == b || !(plane_.in_window(a) || plane_.in_window(b))) {
+                continue;
+            }
+            const Point step = plane_.offset(a, b).array() * plane_.window().size;
+            if (((b - a - step).array() / plane_.window().size).abs().maxCoeff() < 0.5) {
+                draw(a, b);
+            } else {
+                draw(a, a + step);
+                draw(b - step, b);
+            }
+        }
+        // What only touches the window, as a branch does that starts in its corner, is not shown.
+        std::erase_if(parts, [&](const std::vector<Point>& part) {
+            return part.size() <= 3 &&
+                   plane_.distance(part.front(), part.back()) < 1e-3 * options_.resolution;
+        });
+        return parts;
+    }
+
+    Plane& plane_;
+    const Table<double>& cycle_;
+    bool stable_;
+    const ManifoldOptions& options_;
+    Direction direction_;
+    Tracer tracer_;
+    std::vector<Chains> branches_;              // [point][side]
+    std::deque<std::pair<Chain, Index>> found_; // each with its point of the cycle
+};
+
+void check(const Map& map, const ManifoldOptions& options) {
+    if (map.dimension() != 2) {
+        throw std::invalid_argument("manifolds needs a planar map, and the dimension of " +
+                                    dynamics::title_of(map) + " is " +
+                                    std::to_string(map.dimension()));
+    }
+    dynamics::require_parameters(map);
+    if (!(options.resolution >= 1e-6 && options.resolution <= 0.1)) {
+        throw std::invalid_argument("resolution must be from 1e-6 to 0.1, not " +
+                                    quote(options.resolution));
+    }
+    if (!(options.length > 0 && options.length <= 1e7 * options.resolution)) {
+        throw std::invalid_argument("length must be positive and at most 1e7 times the "
+                                    "resolution, not " +
+                                    quote(options.length));
+    }
+    exec::require_memory(2000 * options.length / options.resolution, "the manifolds",
+                         "use a shorter length or a coarser resolution");
+}
+
+} // namespace
+
+Manifolds manifolds(const Map& map, const std::vector<Table<double>>& saddles,
+                    const ManifoldOptions& options) {
+    check(map, options);
+    if (saddles.empty()) {
+        throw std::invalid_argument("manifolds needs at least one saddle");
+    }
+    Manifolds result;
+    std::vector<Table<double>> exact;
+    std::vector<Index> firsts;
+    for (const Table<double>& points : saddles) {
+        const Eigen::VectorXd cycle = skeleton::polished(map, options.execution, points, "cycle");
+        exact.emplace_back(Eigen::Map<const Table<double>>(cycle.data(), points.rows(), 2));
+        firsts.push_back(result.saddles.rows());
+        result.saddles.conservativeResize(firsts.back() + points.rows(), 2);
+        result.saddles.bottomRows(points.rows()) = exact.back();
+    }
+    const View view = view_of(map, result.saddles, options);
+    result.bounds = view.bounds;
+
+    // A task is one manifold of one cycle, the unstable first.
+    const Index tasks = 2 * std::ssize(saddles);
+    std::vector<std::vector<ManifoldCurve>> curves(tasks);
+    std::mutex noting;
+    const Index threads = map.equations().empty() ? 1 : exec::allowed_threads(options.execution);
+    const auto progress = [&](double done) {
+        if (options.execution.progress) {
+            options.execution.progress(done);
+        }
+    };
+    exec::run_workers(
+        static_cast<int>(std::min(threads, tasks)), progress, [&](exec::Worker& worker) {
+            for (Index task = 0; (task = worker.claim()) < tasks; worker.credit(1.0 / tasks)) {
+                const bool stable = task % 2 == 1;
+                if (!(stable ? options.stable : options.unstable)) {
+                    continue;
+                }
+                Plane plane(map, options.execution, view.window, view.world, worker);
+                Manifold manifold(plane, exact[task / 2], stable, options);
+                const bool invertible = !stable || plane.is_invertible();
+                manifold.trace(invertible);
+                curves[task] = manifold.curves(firsts[task / 2]);
+                const std::scoped_lock lock(noting);
+                result.invertible = result.invertible && invertible;
+                result.truncated = result.truncated || manifold.truncated();
+                for (Index k = 0; k < exact[task / 2].rows(); ++k) {
+                    result.saddles.row(firsts[task / 2] + k) =
+                        plane.shown(exact[task / 2].row(k).transpose());
+                }
+            }
+        });
+    for (std::vector<ManifoldCurve>& some : curves) {
+        std::ranges::move(some, std::back_inserter(result.curves));
+    }
+    return result;
+}
+
+} // namespace iterata
