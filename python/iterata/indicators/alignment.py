@@ -111,10 +111,11 @@ def _align(
         times = DEFAULT_TIMES
     taken = None if times is None else sample_times(times, job.steps)
     options = [real("threshold", threshold), [] if taken is None else taken]
+    names = "threshold", "times", "count"
     if count is None:
-        arrays = job.run(_core.sali, *options, **running)
+        arrays = job.run(_core.sali, *options, names=names[:2], **running)
     else:
-        arrays = job.run(_core.gali, *options, count, **running)
+        arrays = job.run(_core.gali, *options, count, names=names, **running)
     if taken is None:
         arrays["history"] = None
     name = "SALI" if count is None else f"GALI{count}"

@@ -62,6 +62,6 @@ def birkhoff_average(
     """
     job = Job(map, over, at, x0, transient, steps, carry)
     expression = map.variables[0] if expression is None else text("expression", expression)
-    arrays = job.run(_core.birkhoff_average, expression, **running)
+    arrays = job.run(_core.birkhoff_average, expression, names=("expression",), **running)
     warn_of_traps(arrays.pop("trapped"), TRAP_ADVICE)
     return Average(**arrays, **job.record(expression=expression))

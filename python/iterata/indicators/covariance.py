@@ -98,7 +98,8 @@ def covariant_vectors(
     if not isinstance(keep, bool | np.bool_):
         raise TypeError(f"keep must be True or False, not {show(keep)}")
     count, settle, d = vector_count(map, count), whole("settle", settle), map.dimension
-    arrays = job.run(_core.covariant_vectors, count, settle, bool(keep), **running)
+    names = "count", "settle", "keep"
+    arrays = job.run(_core.covariant_vectors, count, settle, bool(keep), names=names, **running)
     warn_of_traps(arrays.pop("trapped"), TRAP_ADVICE)
     for name, shape in (("states", [d]), ("vectors", [count, d]), ("angles", [count - 1])):
         arrays[name] = arrays[name].reshape(*job.grid.shape, job.steps, *shape) if keep else None

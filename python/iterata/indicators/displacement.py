@@ -97,7 +97,9 @@ def mean_squared_displacement(
     if ensemble is None:
         ensemble, job.grid = _split(map, job.grid)
     members, taken = _members(map, ensemble), sample_times(times, job.steps)
-    arrays = job.run(_core.mean_squared_displacement, members, taken, **running)
+    arrays = job.run(
+        _core.mean_squared_displacement, members, taken, names=("ensemble", "times"), **running
+    )
     for name in ("value", "drift"):
         arrays[name] = arrays[name].reshape(*job.grid.shape, -1, map.dimension)
     return Displacement(times=taken, **arrays, **job.record(members=len(members[0][1])))

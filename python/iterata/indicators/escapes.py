@@ -146,7 +146,7 @@ def escape_times(
         raise TypeError(f"holes must be a dict of ranges or a list of those, not {show(holes)}")
     inside = _ranges("bounds", {} if bounds is None else bounds)
     boxes = [_ranges("a hole", box) for box in ([holes] if isinstance(holes, Mapping) else holes)]
-    arrays = job.run(_core.escape_times, inside, boxes, **running)
+    arrays = job.run(_core.escape_times, inside, boxes, names=("bounds", "holes"), **running)
     record = job.record()
     record["settings"] |= {"bounds": _plain(inside), "holes": [_plain(box) for box in boxes]}
     return EscapeTimes(**arrays, **record)

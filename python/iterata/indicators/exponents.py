@@ -80,7 +80,7 @@ def lyapunov_history(
     """
     job = Job(map, over, at, x0, transient, steps, carry)
     count, taken = vector_count(map, count), sample_times(times, job.steps)
-    arrays = job.run(_core.lyapunov_history, count, taken, **running)
+    arrays = job.run(_core.lyapunov_history, count, taken, names=("count", "times"), **running)
     warn_of_traps(arrays.pop("trapped"), TRAP_ADVICE)
     arrays["exponents"] = arrays["exponents"].reshape(*job.grid.shape, -1, count)
     return LyapunovHistory(times=taken, **arrays, **job.record(count=count))
@@ -111,7 +111,9 @@ def finite_time_exponents(
     job = Job(map, over, at, x0, transient, steps, carry)
     window = min(100, job.steps) if window is None else whole("window", window, 1)
     count = vector_count(map, count)
-    arrays = job.run(_core.finite_time_exponents, window, count, **running)
+    arrays = job.run(
+        _core.finite_time_exponents, window, count, names=("window", "count"), **running
+    )
     warn_of_traps(arrays.pop("trapped"), TRAP_ADVICE)
     for name, size in (("exponents", count), ("states", map.dimension)):
         arrays[name] = arrays[name].reshape(*job.grid.shape, -1, size)

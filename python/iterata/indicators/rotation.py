@@ -70,7 +70,10 @@ def rotation_number(
             if period := _period_of(job, name):
                 names = [name]
                 break
-    arrays = job.run(_core.rotation_number, names, period or 0.0, centre, **running)
+    options = names, period or 0.0, centre
+    arrays = job.run(
+        _core.rotation_number, *options, names=("variable", "period", "centre"), **running
+    )
     warn_of_traps(arrays.pop("trapped"), TRAP_ADVICE)
     record = job.record()
     record["settings"] |= {"variables": names, "period": period, "centre": centre and list(centre)}

@@ -68,7 +68,7 @@ def finish_field(
 
 
 def lasting_colour(result: Result) -> str:
-    """For the points that outlasted the run: past the dark end of a scale, or pale behind a line."""
+    """For points that outlasted the run: past the dark end of a scale, or pale behind a line."""
     return palette.ABOVE_MAX_PERIOD if Sweep.of(result.grid).y else palette.OFF_SCALE
 
 
