@@ -20,7 +20,7 @@ void measure_batches(Block& block, Tangents& tangents, const Kernel& kernel, Ind
     }
 }
 
-void store(const Block& block, const Tangents& tangents, Points points, Spectrum& result) {
+void store(const Block& block, const Tangents& tangents, PointIndices points, Spectrum& result) {
     std::vector<Exponent> exponents(result.exponents.cols());
     for (int lane = 0; lane < block.count(); ++lane) {
         if (block.departure(lane).step < 0) {
@@ -48,7 +48,7 @@ Spectrum lyapunov(const Map& map, const LyapunovOptions& options) {
     Spectrum result{job.table<double>(count), job.table<double>(count), {}, {}};
     const auto make = [&](Block& block) -> Measure {
         const Kernel& kernel = tangent_kernel(job, rows, block.kicked());
-        return [&, tangents = std::make_shared<Tangents>(block, rows)](Points points) {
+        return [&, tangents = std::make_shared<Tangents>(block, rows)](PointIndices points) {
             align(block, *tangents, kernel, options.transient);
             measure_batches(block, *tangents, kernel, options.steps);
             store(block, *tangents, points, result);

@@ -85,7 +85,7 @@ LaneMask Shaker::caught(const Block& block, std::optional<LaneMask> expanding) {
                      : traps_.repelling(block.lanes, block.count(), block.live());
 }
 
-LaneMask Shaker::measure(Points points) {
+LaneMask Shaker::measure(PointIndices points) {
     std::copy(block_->lanes[0], block_->lanes[starts_.rows()], starts_[0]);
     LaneMask fallen = caught(*block_, measure_(points));
     // An orbit that started on its cycle is there by right. An angle may need a step to wrap.
@@ -97,7 +97,7 @@ LaneMask Shaker::measure(Points points) {
 }
 
 /// Returns those of the lanes that end on a repelling cycle, or escape.
-LaneMask Shaker::again(Points points, LaneMask lanes, bool kicked) {
+LaneMask Shaker::again(PointIndices points, LaneMask lanes, bool kicked) {
     if (lanes == 0) {
         return 0;
     }

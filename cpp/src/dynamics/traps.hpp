@@ -28,10 +28,10 @@ class Traps {
     std::unique_ptr<Lanes> copy_;
 };
 
-using Points = std::span<const Index>;
+using PointIndices = std::span<const Index>;
 /// Follows a block's orbits and stores what it finds under their points. It returns the lanes whose
 /// tangents grew, if it has tangents.
-using Measure = std::function<std::optional<LaneMask>(Points)>;
+using Measure = std::function<std::optional<LaneMask>(PointIndices)>;
 /// Makes the measure for a block, whose kernels must kick if it is `kicked`.
 using MakeMeasure = std::function<Measure(Block&)>;
 
@@ -41,11 +41,11 @@ class Shaker {
     Shaker(Block& block, const MakeMeasure& make);
 
     /// Returns the lanes that fell even so, or escaped when kicked. They keep their first values.
-    LaneMask measure(Points points);
+    LaneMask measure(PointIndices points);
 
   private:
     LaneMask caught(const Block& block, std::optional<LaneMask> expanding);
-    LaneMask again(Points points, LaneMask lanes, bool kicked);
+    LaneMask again(PointIndices points, LaneMask lanes, bool kicked);
 
     Block* block_;
     const MakeMeasure* make_;

@@ -23,19 +23,19 @@ Average birkhoff_average(const Map& map, const std::string& expression,
     job.expect(job.plain(), options.transient);
 
     const auto make = [&](Block& block) -> Measure {
-        return
-            [&, sums = std::make_shared<Averager>(block, kernel(block.kicked()))](Points points) {
-                block.iterate(options.transient);
-                block.lanes.fill(sizes, 1, 0);
-                sums->run(options.steps);
-                for (int lane = 0; lane < block.count(); ++lane) {
-                    const double mean =
-                        block.departure(lane).step < 0 ? sums->mean(0, lane) : dynamics::nan;
-                    store_average(result, points[lane], mean, sums->error(0, lane),
-                                  block.lanes[sizes][lane] / static_cast<double>(options.steps));
-                }
-                return std::nullopt;
-            };
+        return [&, sums = std::make_shared<Averager>(block, kernel(block.kicked()))](
+                   PointIndices points) {
+            block.iterate(options.transient);
+            block.lanes.fill(sizes, 1, 0);
+            sums->run(options.steps);
+            for (int lane = 0; lane < block.count(); ++lane) {
+                const double mean =
+                    block.departure(lane).step < 0 ? sums->mean(0, lane) : dynamics::nan;
+                store_average(result, points[lane], mean, sums->error(0, lane),
+                              block.lanes[sizes][lane] / static_cast<double>(options.steps));
+            }
+            return std::nullopt;
+        };
     };
     follow_orbits(job, options.transient + options.steps, result.escapes, result.trapped, make);
     return result;

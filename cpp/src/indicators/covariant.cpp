@@ -32,7 +32,7 @@ template <int width> class Follower {
         }
     }
 
-    void follow(Points points, CovariantVectors& result) {
+    void follow(PointIndices points, CovariantVectors& result) {
         const Index aligning = std::min(options_.transient, options_.settle);
         const auto groups = std::span(groups_).first((block_.count() + width - 1) / width);
         block_.iterate(options_.transient - aligning);
@@ -63,7 +63,7 @@ template <int width> class Follower {
     }
 
   private:
-    void store_state(Index step, Index row, Points points, CovariantVectors& result) const {
+    void store_state(Index step, Index row, PointIndices points, CovariantVectors& result) const {
         const int d = block_.job().map().dimension();
         for (int i = 0; options_.keep && step >= 0 && step < options_.steps && i < d; ++i) {
             for (int lane = 0; lane < block_.count(); ++lane) {
@@ -82,7 +82,8 @@ template <int width> class Follower {
 template <int width>
 Measure measure(Block& block, const CovariantOptions& options, const Eigen::MatrixXd& seeds,
                 CovariantVectors& result) {
-    return [&, follower = std::make_shared<Follower<width>>(block, options, seeds)](Points points) {
+    return [&, follower =
+                   std::make_shared<Follower<width>>(block, options, seeds)](PointIndices points) {
         follower->follow(points, result);
         return std::nullopt;
     };

@@ -32,8 +32,8 @@ struct Batch {
     std::array<bool, exec::max_width> escaped{};
 };
 
-void follow(Block& block, const DisplacementOptions& options, const Times& times, Points members,
-            Batch& batch) {
+void follow(Block& block, const DisplacementOptions& options, const Times& times,
+            PointIndices members, Batch& batch) {
     const expr::Model& model = block.job().model();
     const DisplacementRows rows(model);
     const Kernel& kernel = unwrapping(block.job(), block.kicked());
@@ -166,7 +166,7 @@ Displacement mean_squared_displacement(const Map& map, const std::vector<Axis>& 
         Block block(job, worker);
         Batch batch;
         const MakeMeasure make = [&](Block& orbits) -> Measure {
-            return [&](Points own) {
+            return [&](PointIndices own) {
                 follow(orbits, options, times, own, batch);
                 return std::nullopt;
             };

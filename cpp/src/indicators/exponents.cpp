@@ -15,7 +15,7 @@ void follow_tangents(Job& job, const TangentRows& rows, Index transient, Index s
                      Endings& endings, Use use) {
     const auto make = [&](Block& block) -> Measure {
         const Kernel& kernel = tangent_kernel(job, rows, block.kicked());
-        return [&, tangents = std::make_shared<Tangents>(block, rows)](Points points) {
+        return [&, tangents = std::make_shared<Tangents>(block, rows)](PointIndices points) {
             align(block, *tangents, kernel, transient);
             use(block, points, [&](Index length) {
                 if (block.live() != 0) {
@@ -30,7 +30,7 @@ void follow_tangents(Job& job, const TangentRows& rows, Index transient, Index s
 }
 
 /// Writes `factor` times some rows of the lanes into the points' rows, from column `first` on.
-void store(const Block& block, Points points, int row, int count, double factor,
+void store(const Block& block, PointIndices points, int row, int count, double factor,
            Table<double>& table, Index first) {
     for (int lane = 0; lane < block.count(); ++lane) {
         const double scale = (block.live() & only_lane(lane)) != 0 ? factor : dynamics::nan;
@@ -63,7 +63,7 @@ LyapunovHistory lyapunov_history(const Map& map, const HistoryOptions& options) 
     const TangentRows rows = lay_out_tangents(job, count, options.transient, options.steps);
     result.exponents = job.table<double>(columns);
 
-    const auto use = [&](Block& block, Points points, auto take) {
+    const auto use = [&](Block& block, PointIndices points, auto take) {
         Index done = 0;
         Index column = 0;
         for (const Index time : result.times) {
@@ -95,7 +95,7 @@ FiniteTimeExponents finite_time_exponents(const Map& map, const FiniteTimeOption
     FiniteTimeExponents result{
         {}, job.table<double>(windows * count), job.table<double>(windows * d)};
 
-    const auto use = [&](Block& block, Points points, auto take) {
+    const auto use = [&](Block& block, PointIndices points, auto take) {
         for (Index window = 0; window < windows; ++window) {
             store(block, points, 0, d, 1, result.states, window * d);
             // A window's growth is summed apart, so that it loses no digits to the total.

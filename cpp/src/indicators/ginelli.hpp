@@ -56,7 +56,7 @@ template <int width> class Ginelli {
         }
     }
 
-    void backwards(Points points, CovariantVectors& result) {
+    void backwards(PointIndices points, CovariantVectors& result) {
         points = points.subspan(first_lane_)
                      .first(std::min<Index>(width, std::ssize(points) - first_lane_));
         for (const Index point : points) {
@@ -170,7 +170,7 @@ template <int width> class Ginelli {
         return 0.5 * apart.min(opposed).sqrt();
     }
 
-    void store(Index step, Points points, CovariantVectors& result) const {
+    void store(Index step, PointIndices points, CovariantVectors& result) const {
         const bool keep = result.vectors.size() > 0;
         for (Index lane = 0; keep && lane < std::ssize(points); ++lane) {
             double* const cells = &result.vectors(points[lane], step * d_ * k_);

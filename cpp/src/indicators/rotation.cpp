@@ -95,7 +95,7 @@ class Turning {
         });
     }
 
-    void follow(Block& block, Averager& sums, Points points, Average& result) const {
+    void follow(Block& block, Averager& sums, PointIndices points, Average& result) const {
         block.iterate(options_.transient);
         if (planar()) {
             find_centres(block);
@@ -287,7 +287,7 @@ Average rotation_number(const Map& map, const RotationOptions& options) {
     }
     const auto make = [&](Block& block) -> Measure {
         const Kernel& kernel = turning.moves(block.kicked());
-        return [&, sums = std::make_shared<Averager>(block, kernel)](Points points) {
+        return [&, sums = std::make_shared<Averager>(block, kernel)](PointIndices points) {
             turning.follow(block, *sums, points, result);
             return std::nullopt;
         };
