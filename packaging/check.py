@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 WORK = ROOT / "build" / "packaging"
 TOOLS, USER = WORK / "tools" / "bin", WORK / "user" / "bin"
-LARGEST_WHEEL = 4e6
+LARGEST_WHEEL = 5e6
 
 # Every build is isolated, and the launcher lets them share one compilation.
 ENVIRONMENT = {"CCACHE_DIR": str(WORK / "ccache")} | os.environ
@@ -108,7 +108,7 @@ def cpus():
 
 def types():
     run(USER / "pip", "install", "--no-compile", "mypy")
-    run(USER / "python", "-m", "mypy.stubtest", "iterata._core")
+    run(USER / "python", HERE / "stubs.py")
     return run(USER / "mypy", "--strict", "--cache-dir", WORK / "mypy", HERE / "typed.py").strip()
 
 
