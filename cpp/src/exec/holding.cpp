@@ -1,6 +1,6 @@
 #include "exec/holding.hpp"
 
-#include <ranges>
+#include <algorithm>
 
 namespace iterata::exec {
 namespace {
@@ -31,7 +31,8 @@ void mark_operands(std::vector<Instruction>& code) {
 /// For a section whose scratch rows no other section reads.
 void mark_results(std::vector<Instruction>& code, int scratch) {
     std::vector<bool> wanted(scratch + 1); // by minus the row: whether it is read later on
-    for (Instruction& instruction : std::views::reverse(code)) {
+    for (auto place = code.rbegin(); place != code.rend(); ++place) {
+        Instruction& instruction = *place;
         const Op op = instruction.op;
         if (instruction.out < 0 && op != Op::Copy && !calls_out(op)) {
             instruction.stored = wanted[-instruction.out];

@@ -33,8 +33,8 @@ class Lowering {
             }
         }
         std::ranges::sort(program_.carried);
-        const auto repeated = std::ranges::unique(program_.carried);
-        program_.carried.erase(repeated.begin(), repeated.end());
+        program_.carried.erase(std::unique(program_.carried.begin(), program_.carried.end()),
+                               program_.carried.end());
         program_.recorded = static_cast<int>(loop_.record.size());
         find_changing_nodes();
     }
