@@ -31,20 +31,32 @@ class Map:
     def step(self, state: _Floats, /) -> _Floats: ...
     def jacobian(self, state: _Floats, /) -> _Floats: ...
     def region(self, state: _Floats, /) -> _Floats: ...
-    name: str
-    equations: str
-    variables: list[str]
-    parameters: list[str]
-    dimension: int
-    inputs: list[float]
-    angles: list[str]
-    borders: list[str]
+    @property
+    def name(self) -> str: ...
+    @property
+    def equations(self) -> str: ...
+    @property
+    def variables(self) -> list[str]: ...
+    @property
+    def parameters(self) -> list[str]: ...
+    @property
+    def dimension(self) -> int: ...
+    @property
+    def inputs(self) -> list[float]: ...
+    @property
+    def angles(self) -> list[str]: ...
+    @property
+    def borders(self) -> list[str]: ...
 
 class CatalogueEntry:
-    name: str
-    description: str
-    source: str
-    regime: int
+    @property
+    def name(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def source(self) -> str: ...
+    @property
+    def regime(self) -> int: ...
     def map(self) -> Map: ...
 
 class Sweep:
@@ -61,10 +73,29 @@ class Execution:
         /,
     ) -> None: ...
 
-class Method:
+class _Enum:
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
+    def __int__(self) -> int: ...
+    def __index__(self) -> int: ...
+
+class Method(_Enum):
+    hbmo: ClassVar[Method]
+    ehbmo: ClassVar[Method]
+    black_hole: ClassVar[Method]
+    textbook_hbmo: ClassVar[Method]
+    textbook_ehbmo: ClassVar[Method]
+    textbook_black_hole: ClassVar[Method]
     __members__: ClassVar[dict[str, Method]]
 
-class LocalSearch:
+class LocalSearch(_Enum):
+    cma: ClassVar[LocalSearch]
+    lbfgs: ClassVar[LocalSearch]
+    coordinate: ClassVar[LocalSearch]
+    random_walk: ClassVar[LocalSearch]
+    random_flip: ClassVar[LocalSearch]
     __members__: ClassVar[dict[str, LocalSearch]]
 
 class Bounds:
@@ -119,7 +150,8 @@ class Optimizer:
     def ask(self) -> _Floats: ...
     def tell(self, values: _Floats, /) -> None: ...
     def outcome(self) -> dict[str, Any]: ...
-    done: bool
+    @property
+    def done(self) -> bool: ...
 
 def minimize(
     objective: Objective,
@@ -192,6 +224,7 @@ def fit(
     drivers: Sequence[str],
     loss: int,
     noise: int,
+    keep_outliers: bool,
     segment: int,
     bootstrap: int,
     max_evals: int,
@@ -325,3 +358,101 @@ def draw_portraits(
 def neighbour_errors(
     series: _Floats, delays: Sequence[int], dimensions: Sequence[int], horizons: Sequence[int], /
 ) -> _Floats: ...
+def log_spaced(steps: int, count: int, /) -> list[int]: ...
+def lyapunov_history(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    count: int,
+    times: Sequence[int],
+    /,
+) -> dict[str, Any]: ...
+def finite_time_exponents(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    window: int,
+    count: int,
+    /,
+) -> dict[str, Any]: ...
+def covariant_vectors(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    count: int,
+    settle: int,
+    keep: bool,
+    /,
+) -> dict[str, Any]: ...
+def sali(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    threshold: float,
+    times: Sequence[int],
+    /,
+) -> dict[str, Any]: ...
+def gali(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    threshold: float,
+    times: Sequence[int],
+    count: int,
+    /,
+) -> dict[str, Any]: ...
+def birkhoff_average(
+    map: Map, sweep: Sweep, execution: Execution, transient: int, steps: int, expression: str, /
+) -> dict[str, Any]: ...
+def rotation_number(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    variables: Sequence[str],
+    period: float,
+    centre: tuple[float, float] | None,
+    /,
+) -> dict[str, Any]: ...
+def escape_times(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    bounds: Sequence[tuple[str, tuple[float, float]]],
+    holes: Sequence[Sequence[tuple[str, tuple[float, float]]]],
+    /,
+) -> dict[str, Any]: ...
+def mean_squared_displacement(
+    map: Map,
+    sweep: Sweep,
+    execution: Execution,
+    transient: int,
+    steps: int,
+    ensemble: Sequence[tuple[str, _Floats]],
+    times: Sequence[int],
+    /,
+) -> dict[str, Any]: ...
+def manifolds(
+    map: Map,
+    execution: Execution,
+    saddles: Sequence[_Floats],
+    bounds: Sequence[tuple[str, tuple[float, float]]],
+    stable: bool,
+    unstable: bool,
+    length: float,
+    resolution: float,
+    /,
+) -> dict[str, Any]: ...

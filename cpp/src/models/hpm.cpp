@@ -85,7 +85,7 @@ template <class T, std::size_t In, std::size_t Out> class Blocks {
 Sums plus(const Sums& a, const Sums& b) { return {a[0] + b[0], a[1] + b[1]}; }
 
 template <class T, std::size_t In, std::size_t Out, class Loop>
-Sums run(const Layout& layout, const std::array<Strided, In>& inputs,
+Sums run(const Geometry& layout, const std::array<Strided, In>& inputs,
          const std::array<T*, Out>& outputs, int threads, Loop loop) {
     const Index total =
         std::accumulate(layout.shape.begin(), layout.shape.end(), Index{1}, std::multiplies<>());
@@ -121,7 +121,7 @@ Sums run(const Layout& layout, const std::array<Strided, In>& inputs,
 } // namespace
 
 template <class T>
-void hpm(const Layout& layout, const std::array<Strided, 4>& inputs, std::array<T*, 2> outputs,
+void hpm(const Geometry& layout, const std::array<Strided, 4>& inputs, std::array<T*, 2> outputs,
          int threads) {
     const auto forward = loops<T>().forward;
     run(layout, inputs, outputs, threads, [=](const T* const* in, T* const* out, Index count) {
@@ -131,7 +131,7 @@ void hpm(const Layout& layout, const std::array<Strided, 4>& inputs, std::array<
 }
 
 template <class T>
-Sums hpm_gradients(const Layout& layout, const std::array<Strided, 6>& inputs,
+Sums hpm_gradients(const Geometry& layout, const std::array<Strided, 6>& inputs,
                    std::array<T*, 4> outputs, int threads) {
     const auto backward = loops<T>().backward;
     const auto loop = [=](const T* const* in, T* const* out, Index count) {
@@ -142,11 +142,11 @@ Sums hpm_gradients(const Layout& layout, const std::array<Strided, 6>& inputs,
     return run(layout, inputs, outputs, threads, loop);
 }
 
-template void hpm(const Layout&, const std::array<Strided, 4>&, std::array<float*, 2>, int);
-template void hpm(const Layout&, const std::array<Strided, 4>&, std::array<double*, 2>, int);
-template Sums hpm_gradients(const Layout&, const std::array<Strided, 6>&, std::array<float*, 4>,
+template void hpm(const Geometry&, const std::array<Strided, 4>&, std::array<float*, 2>, int);
+template void hpm(const Geometry&, const std::array<Strided, 4>&, std::array<double*, 2>, int);
+template Sums hpm_gradients(const Geometry&, const std::array<Strided, 6>&, std::array<float*, 4>,
                             int);
-template Sums hpm_gradients(const Layout&, const std::array<Strided, 6>&, std::array<double*, 4>,
+template Sums hpm_gradients(const Geometry&, const std::array<Strided, 6>&, std::array<double*, 4>,
                             int);
 
 } // namespace iterata::models

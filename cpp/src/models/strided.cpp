@@ -4,7 +4,7 @@
 
 namespace iterata::models {
 
-Walk::Walk(const Layout& array, const Layout& result) {
+Walk::Walk(const Geometry& array, const Geometry& result) {
     const Index added = std::ssize(result.shape) - std::ssize(array.shape);
     std::vector<Index> order(result.shape.size());
     std::iota(order.begin(), order.end(), 0);

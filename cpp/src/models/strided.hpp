@@ -9,21 +9,21 @@
 
 namespace iterata::models {
 
-struct Layout {
+struct Geometry {
     std::vector<Index> shape;
     std::vector<Index> strides; // in elements
 };
 
 struct Strided {
     const void* data = nullptr;
-    Layout layout;
+    Geometry layout;
 };
 
 /// An array's elements in the order in which `result` stores its own.
 class Walk {
   public:
     Walk() = default;
-    Walk(const Layout& array, const Layout& result);
+    Walk(const Geometry& array, const Geometry& result);
 
     /// Whether all elements are one.
     [[nodiscard]] bool uniform() const { return outer_.empty() && inner_.stride == 0; }

@@ -19,7 +19,7 @@ def command(
     ] = None,
     images: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="spect: your pictures, in a subfolder for each class."),
+        Option(metavar="FOLDER", help="spect: pictures in class subfolders, or a MedMNIST .npz."),
     ] = None,
     seeds: Annotated[int | None, Option(metavar="N", help="spect: the repeats.")] = None,
     device: Annotated[

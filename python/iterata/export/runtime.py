@@ -32,7 +32,7 @@ class Port(NamedTuple):
 class OnnxModel:
     """A file or its bytes. Calling it with an array for each input gives a list of the outputs."""
 
-    def __init__(self, source: str | PathLike[str] | bytes) -> None:
+    def __init__(self, source: str | PathLike[str] | bytes, *, threads: int | None = None) -> None:
         import onnxruntime
 
         self._name = "the model" if isinstance(source, bytes) else str(source)
@@ -43,6 +43,8 @@ class OnnxModel:
             except OSError as error:
                 raise type(error)(f"cannot read {self._name}: {error.strerror}") from None
         options = onnxruntime.SessionOptions()
+        # With one thread there is no pool, so the session survives a fork.
+        options.intra_op_num_threads = threads or 0
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
