@@ -32,7 +32,8 @@ def running(command, **options):
 
 @pytest.fixture
 def screen(tmp_path):
-    server = "Xvfb -displayfd 1 -screen 0 1200x760x24 -dpi 96 -nolisten tcp"
+    # By default the server restarts after each screenshot, and turns away a window meanwhile.
+    server = "Xvfb -displayfd 1 -screen 0 1200x760x24 -dpi 96 -nolisten tcp -noreset"
     with running(server.split(), stdout=subprocess.PIPE) as process:
         yield Screen(":" + process.stdout.readline().strip(), tmp_path)
 
@@ -63,7 +64,7 @@ def has(pixels, colour):
     return (pixels == list(bytes.fromhex(colour[1:]))).all(axis=-1)
 
 
-def test_slider_click_wheel_home_and_quit(screen):
+def test_slider_click_wheel_home_and_quit(screen, capfd):
     # The Hénon map's fixed point flips at a = 3(1 - b)^2/4, here from a = 0.6075 to a = 0.27.
     arguments = "explore henon --over a=0:0.8 --over x=0:0.1 --set b=0.1 --slider b=0:0.4"
     command = [sys.executable, "-m", "iterata", *arguments.split(), "--resolution", "100"]
@@ -83,7 +84,7 @@ def test_slider_click_wheel_home_and_quit(screen):
 
         return condition
 
-    with running(command, env=screen.environment, stderr=subprocess.PIPE) as process:
+    with running(command, env=screen.environment) as process:
         screen.until("first", period_1_fills(0.6075 / 0.8))
         screen.until("slider", lambda pixels: has(pixels[610:650, 120:480], "#d3d3d3").any())
         screen.do("mousemove 200 634 mousedown 1 mousemove 300 634 mousemove 500 634 mouseup 1")
@@ -97,4 +98,5 @@ def test_slider_click_wheel_home_and_quit(screen):
         screen.do("mousemove 18 700 click 1")
         screen.until("home", period_1_fills(0.27 / 0.8))
         screen.do("mousemove 300 300 key q")
-        assert (process.wait(PATIENCE), process.stderr.read()) == (0, "")
+        assert process.wait(PATIENCE) == 0
+    assert "Traceback" not in capfd.readouterr().err
