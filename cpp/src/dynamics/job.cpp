@@ -1,7 +1,6 @@
 #include "dynamics/job.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace iterata::dynamics {
 namespace {
@@ -24,7 +23,8 @@ Job::Job(const Map& map, const Sweep& sweep, const Execution& execution)
     if (!sweep.over.empty() && !sweep.at.empty()) {
         throw std::invalid_argument("give either over, for a grid, or at, for scattered points");
     }
-    for (const Axis& axis : std::views::reverse(sweep.over)) {
+    for (Index place = std::ssize(sweep.over) - 1; place >= 0; --place) {
+        const Axis& axis = sweep.over[place];
         add_axis(axis, "over", points_);
         if (std::ssize(axis.values) > max_points / points_) {
             throw TooLarge("the grid is too large for memory: it has more than 1e15 points");
