@@ -156,7 +156,7 @@ def peers(development):
     scores = {f"0-1 test, damping {size}": k for size, k in zip(damping, tests, strict=True)}
     settings = [
         {"emb_dim": m, "lag": 1, "min_tsep": 10, "trajectory_len": n}
-        for m, n in ((2, 8), (4, 20), (10, 20), (10, 50))
+        for m, n in ((1, 6), (2, 8), (3, 12), (4, 20), (10, 20), (10, 50))
     ]
     for options in ({}, *settings):
         with warnings.catch_warnings(action="ignore"):
