@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    MultiOutputMixin,
+    RegressorMixin,
+    is_classifier,
+)
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -17,6 +23,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from iterata import _core
 from iterata.arguments import floats, show, whole
 from iterata.execution import executing
+from iterata.extremes import tamed
 from iterata.fuzzy.documents import from_document, to_document
 from iterata.fuzzy.naming import extents, named_system
 from iterata.fuzzy.parts import finite, instance, position
@@ -122,12 +129,13 @@ class _Sugeno(BaseEstimator):  # type: ignore[misc]
         # None must not draw from NumPy's global generator, which belongs to the caller.
         source = np.random.RandomState() if self.random_state is None else self.random_state
         seed = int(check_random_state(source).randint(2**31 - 1))
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(X.shape[1])])
+        X = tamed(X, weights, names, None if is_classifier(self) else targets)
         with executing("fit", self.threads, progress=False) as execution:
             fit = _core.fit_sugeno(X, targets, weights, *options, seed, execution)
         self.partition_ = _PARTITIONS[fit["partition"]]
         self.ridge_ = fit["ridge"]
         self.n_evals_ = fit["evaluations"]
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(X.shape[1])])
         self.system_ = named_system(
             fit,
             extents(names, X[weights > 0]),

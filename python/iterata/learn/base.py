@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 from iterata import _core
 from iterata.arguments import by_name, show, whole
 from iterata.execution import executing
+from iterata.extremes import tamed
 from iterata.learn.documents import entries, names_from_list, network_from_dict, network_to_dict
 from iterata.learn.network import Layer, Network, Standardization, activation_code, examples
 
@@ -129,6 +130,8 @@ class BeeNetwork(BaseEstimator):  # type: ignore[misc]
         settings = self._settings()
         seed = int(check_random_state(self.random_state).randint(2**63, dtype=np.uint64))
         inputs, columns, counts = examples(rows, targets, weights)
+        names = getattr(self, "feature_names_in_", None)
+        inputs = tamed(inputs, counts, names, None if classes else columns)
         with executing("training", self.threads) as execution:
             found = _core.train_network(
                 inputs, columns, counts, classes, *settings, seed, execution
