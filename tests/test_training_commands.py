@@ -163,10 +163,34 @@ def test_columns_that_are_only_copied_keep_their_text(run):
     assert column(run("predict m.json new.csv").out, "code") == codes
 
 
-def test_codes_that_are_one_number_are_refused(run):
-    patients().assign(icd=["250.1", "250.10", "401.9"] * 20).to_csv("p.csv", index=False)
-    for options in "--target risk --categorical icd", "--target icd":
-        assert "'250.1' and '250.10'" in run(f"train p.csv {options} {QUICK}", 2).err
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_codes_that_are_one_number_are_kept_apart(run, separator, mark):
+    def save(name, **columns):
+        text = pd.DataFrame(columns).to_csv(index=False, sep=separator)
+        Path(name).write_text(text.replace(".", mark))
+
+    codes = ["250.1", "250.10", "401.90"]
+    save("p.csv", icd=codes * 20, cost=[1.5, 7.5, 4.5] * 20)
+    run(f"train p.csv --target cost --task regression --categorical icd {QUICK}")
+    save("new.csv", icd=codes[1:], ward=["a", "b"])
+    costs = column(run("predict m.json new.csv").out, "predicted cost")
+    assert [*map(float, costs)] == pytest.approx([7.5, 4.5], abs=0.5)
+
+    save("p.csv", icd=codes[:2] * 20, cost=[1.5, 7.5] * 20)
+    run(f"train p.csv --target icd {QUICK}")
+    assert column(run("predict m.json p.csv").out, "predicted icd") == codes[:2] * 20
+
+
+@pytest.mark.parametrize(
+    ("trained", "given"),
+    [(["True", "False"], [1, 0]), (["TRUE", "FALSE"], [1.0, 0.0]), ([1, 0], ["true", "False"])],
+)
+def test_true_and_false_are_one_and_zero(run, trained, given):
+    pd.DataFrame({"smokes": trained * 20, "y": ["ill", "well"] * 20}).to_csv("p.csv", index=False)
+    run(f"train p.csv --target y {QUICK}")
+    pd.DataFrame({"smokes": given, "ward": [3, 4]}).to_csv("new.csv", index=False)
+    outcome = run("predict m.json new.csv")
+    assert (column(outcome.out, "predicted y"), outcome.err) == (["ill", "well"], "")
 
 
 def test_an_identifier_that_repeats_keeps_its_rows_in_one_fold():

@@ -14,6 +14,7 @@ from iterata.extras import MissingExtraError
 _KEYWORD = (
     "params|x0|over|transient|steps|carry|threads|backend|count|max_period|variable|bins|limits"
     "|kind|index|period|bounds|starts|limit|control|method|poles|Q|R|gain|cap|checkpoint"
+    "|free|replicate|dt|task|model|folds|seed|membership|order|tuning|activation"
 )
 # A map may have its own x0 or count, so a word is taken for a keyword only in these phrases.
 _MENTION = re.compile(
@@ -31,6 +32,17 @@ _PHRASES = {
     "kind=": "--kind ",
     "with method ": "with --method ",
     "max_attractors": "--max-attractors",
+    "give columns, to pair": "give --column VARIABLE=COLUMN, to pair",
+    "columns names": "--column names",
+    "give params a value, or free its bounds": "give --set a value, or --free its bounds",
+    "give it in params": "give it with --set",
+    "bounds in free": "bounds in --free",
+    "start in free": "start in --free",
+    "; list it in inputs": "; list it in --inputs",
+    "leave it out of inputs": "leave it out of --inputs",
+    "the column in categorical": "the column in --categorical",
+    ", set task to ": ", set --task to ",
+    "; ignore what ": "; --ignore what ",
 }
 
 

@@ -28,7 +28,7 @@ def command(
     ] = None,
 ) -> None:
     """Add a saved model's predictions to each row of a table."""
-    from iterata.tables.reader import read_with_cells
+    from iterata.tables.reader import read_with_cells, with_codes
     from iterata.training import load_model
     from iterata.training.columns import counted
     from iterata.training.deployed import load_onnx
@@ -36,8 +36,9 @@ def command(
     path = None if output is None else checked_output(output, ".csv", table, model)
     trained = load_onnx(model) if model.lower().endswith(".onnx") else load_model(model)
     frame, written = read_with_cells(table, decimal, sheet, header)
-    predictions = trained.predict(frame)
-    for name in frame.columns.difference(trained.columns_in(frame)):
+    codes = trained.codes_in(frame)
+    predictions = trained.predict(with_codes(frame, written, codes))
+    for name in [*frame.columns.difference(trained.columns_in(frame)), *codes]:
         frame[name] = _as_written(frame[name], written[name])
     # Bytes, so that redirected output is UTF-8 in any locale.
     lines = map(str.encode, _lines(frame, predictions))
@@ -72,7 +73,9 @@ def _lines(table: pd.DataFrame, predictions: pd.DataFrame) -> Iterator[str]:
     # A class such as -1 goes out as a number, or it would be marked as text. Other text is kept.
     columns = [
         [
-            plain(cell) if frame is predictions or not isinstance(cell, str) else cell
+            plain(cell)
+            if not isinstance(cell, str) or (frame is predictions and str(plain(cell)) == cell)
+            else cell
             for cell in cells.to_numpy(object, na_value=None)
         ]
         for frame in (table, predictions)

@@ -1,9 +1,8 @@
 """iterata train"""
 
 import json as jsonlib
-import re
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,18 +10,11 @@ from typer import Option
 
 from iterata.arguments import whole
 from iterata.cli import values
-from iterata.cli.messages import note
+from iterata.cli.messages import in_options, note
 from iterata.cli.options import Progress, Texts, count_option
 from iterata.cli.table_options import Decimal, Header, Sheet, Table, checked_output
 from iterata.extras import require
-from iterata.progress import Bar
-
-# The library's messages, in the command's terms.
-_KEYWORD = re.compile(
-    r"^(?:task|model|folds|seed|membership|order|tuning|activation)(?= must )"
-    r"|(?<=; list it in )inputs|(?<=leave it out of )inputs|(?<=the column in )categorical$"
-    r"|(?<=, set )task(?= to )|(?<=; )ignore(?= what )"
-)
+from iterata.progress import reporting
 
 
 def _columns_option(help: str) -> Any:
@@ -76,8 +68,9 @@ def command(
 ) -> None:
     """Cross-validate a fuzzy system or a network on a table, and save it."""
     from iterata.export import export_onnx
-    from iterata.tables import read_table
+    from iterata.tables.reader import read_with_cells, with_codes
     from iterata.training import save_model, train
+    from iterata.training.columns import match
 
     named = {
         "membership": membership,
@@ -90,10 +83,11 @@ def command(
     path = checked_output(output or f"{Path(table).stem}-{model}.json", ".json or .onnx", table)
     if as_onnx := path.suffix.lower() == ".onnx":
         require("onnx", "writing an ONNX file", "onnx")
-    frame = read_table(table, decimal=decimal, sheet=sheet, header=header)
-    bar = Bar("training", forced=bool(progress))
-    finished = False
-    try:
+    frame, written = read_with_cells(table, decimal, sheet, header)
+    coded = _names(categorical, frame.columns)
+    codes = {match(name, list(frame.columns)) for name in (*coded, target, group) if name}
+    frame = with_codes(frame, written, codes & frame.attrs["twins"].keys())
+    with reporting("training", progress) as report, _blaming_set(options.keys() - named.keys()):
         training = train(
             frame,
             target,
@@ -102,17 +96,12 @@ def command(
             task=task,
             inputs=_names(inputs, frame.columns),
             ignore=_names(ignore, frame.columns),
-            categorical=_names(categorical, frame.columns),
+            categorical=coded,
             group=group,
             folds=folds,
             seed=seed,
-            progress=(lambda share: None) if progress is False else bar,
+            progress=report,
         )
-        finished = True
-    except ValueError as error:
-        raise ValueError(_in_options(str(error))) from None
-    finally:
-        bar.close(finished=finished)
 
     if as_onnx:
         export_onnx(training.model, path, frame)
@@ -120,14 +109,18 @@ def command(
         save_model(training.model, path)
     print(jsonlib.dumps(training.to_dict(), indent=2) if json else training)
     for words in training.notes:
-        note(f"Warning: {_in_options(words)}")
+        note(f"Warning: {in_options(words)}")
     note(f"Saved the model as {path}")
 
 
-def _in_options(message: str) -> str:
-    # Other commands have --method and --threads, for which these would be taken.
-    message = re.sub(r"^(?=(method|threads) must )", "--set ", message)
-    return _KEYWORD.sub(r"--\g<0>", message)
+@contextmanager
+def _blaming_set(keywords: Iterable[str]) -> Iterator[None]:
+    """Other commands have options such as --method, for which these would be taken."""
+    try:
+        yield
+    except ValueError as error:
+        given = str(error).startswith(tuple(f"{keyword} must " for keyword in keywords))
+        raise ValueError(f"{'--set ' * given}{error}") from None
 
 
 def _names(texts: Texts, columns: Collection[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -64,12 +65,33 @@ def first_word(cells: Sequence[str]) -> int | None:
 
 def twins(cells: Sequence[str], values: NDArray[Any]) -> tuple[str, str] | None:
     """Two spellings of one number that could be different codes, unlike 1 and 1.0."""
+    ranked = np.sort(values)
+    # Only a value that repeats can have two spellings, and measurements seldom do.
+    rows = np.flatnonzero(np.isin(values, ranked[1:][ranked[1:] == ranked[:-1]]))
     first: dict[float, str] = {}
-    for cell, value in dict(zip(cells, values.tolist(), strict=True)).items():
-        other = first.setdefault(value, cell)
-        if other is not cell and len({re.sub("[.,]0*$", "", each) for each in (other, cell)}) > 1:
+    for cell, row in {cells[row]: row for row in rows.tolist()}.items():
+        other = first.setdefault(values[row], cell)
+        if other is not cell and without_empty_fraction(other) != without_empty_fraction(cell):
             return other, cell
     return None
+
+
+def without_empty_fraction(cell: str) -> str:
+    return re.sub("[.,]0*$", "", cell)
+
+
+def as_codes(cells: Sequence[str], values: NDArray[Any], decimal: str | None) -> list[str | float]:
+    """A column of numbers as text, in which 25.10 is not 25.1, nor 007 the same as 7."""
+    mark = decimal or "."
+    plain = re.compile(rf"[-+]?\d+(?:[{mark}]\d*)?", re.ASCII)
+    spelled = {
+        cell: without_empty_fraction(
+            cell if plain.fullmatch(cell) else str(value).replace(".", mark)
+        )
+        for cell, value in dict(zip(cells, values.tolist(), strict=True)).items()
+        if not math.isnan(value)
+    }
+    return [spelled.get(cell, np.nan) for cell in cells]
 
 
 def parse_columns(

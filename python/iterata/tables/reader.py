@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from iterata.arguments import show
-from iterata.tables.cells import MISSING, first_word, parse_columns, tidy, twins
+from iterata.tables.cells import MISSING, as_codes, first_word, parse_columns, tidy, twins
 from iterata.tables.delimited import read_delimited
 from iterata.tables.layout import find_table
 from iterata.tables.workbook import read_workbook
@@ -26,15 +26,29 @@ def read_table(
     decimal: str | None = None,
     sheet: str | int | None = None,
     header: bool | None = None,
+    codes: Collection[str] = (),
 ) -> pd.DataFrame:
     """The table in a UTF-8 text file or an .xlsx workbook.
 
     The layout is worked out from the file. Where that would take a guess, a ValueError gives the
     line and the fix, which is often one of the keywords: `decimal` is "." or ","; `sheet` is a
     name, or a number from 1; `header` says whether a row names the columns, which are otherwise
-    "1", "2", ...
+    "1", "2", ... Columns named in `codes` stay text, so that 250.1 and 250.10 differ.
     """
-    return read_with_cells(path, decimal, sheet, header)[0]
+    return with_codes(*read_with_cells(path, decimal, sheet, header), codes)
+
+
+def with_codes(
+    table: pd.DataFrame, written: Mapping[str, Sequence[str]], names: Collection[Hashable]
+) -> pd.DataFrame:
+    """A table from `read_with_cells`, in which those of these columns that it has are text."""
+    result = table.copy(deep=False)
+    for name in {names} if isinstance(names, str) else names:
+        if name in table.columns and table[name].dtype.kind in "iuf":
+            spelled = as_codes(written[str(name)], table[name].to_numpy(), table.attrs["decimal"])
+            result[name] = pd.Series(spelled, dtype=object)
+            result.attrs["twins"].pop(name, None)
+    return result
 
 
 def read_with_cells(
@@ -85,7 +99,7 @@ def require_distinct_codes(cells: pd.Series) -> None:
     if pair := cells.attrs.get("twins", {}).get(cells.name):
         raise ValueError(
             f"column {cells.name!r} has {pair[0]!r} and {pair[1]!r}, which are the same number; "
-            "spell them alike or, if they are different codes, put a letter before each code"
+            "give read_table that column in codes, to keep them apart"
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from iterata.tables import numeric
-from iterata.tables.cells import is_number, is_word
+from iterata.tables.cells import is_number, is_word, without_empty_fraction
 from iterata.tables.reader import require_distinct_codes
 
 if TYPE_CHECKING:
@@ -86,11 +87,33 @@ def numbers(table: pd.DataFrame, name: str, advice: str = "") -> Floats:
     return values
 
 
-def labels(cells: pd.Series) -> pd.Series:
-    """Text, or NaN. A code such as 1 has one spelling, whether its column is text or numbers."""
+def labels(cells: pd.Series, known: Sequence[str] = ()) -> pd.Series:
+    """Text, or NaN. A code such as 1 has one spelling, whether its column is text or numbers.
+
+    Codes that are one number, like 25.1 and 25.10, keep their own, as do those that are `known`.
+    """
     require_distinct_codes(cells)
-    spelled = {cell: str(plain(cell)) for cell in cells.dropna().unique()}
+    local = cells.attrs.get("decimal") == ","
+    written = {cell: _spelling(cell, local) for cell in cells.dropna().unique()}
+    usual = {word: str(plain(word)) for word in written.values()}
+    uses = Counter(usual.values())
+    spelled = {
+        cell: word if word in known or (uses[usual[word]] > 1 and not known) else usual[word]
+        for cell, word in written.items()
+    }
     return pd.Series([spelled.get(cell, np.nan) for cell in cells], cells.index, object, cells.name)
+
+
+def _spelling(cell: object, local: bool) -> str:
+    if not isinstance(cell, str):
+        return str(plain(cell))
+    word = cell.replace(",", ".") if local else cell
+    return without_empty_fraction(word) if _PLAIN_NUMBER.fullmatch(word) else cell
+
+
+def truth(cell: object) -> float | None:
+    """1 or 0 for true or false, as a word or a number."""
+    return {"true": 1.0, "1": 1.0, "false": 0.0, "0": 0.0}.get(gist(str(plain(cell))))
 
 
 def plain(cell: object) -> object:

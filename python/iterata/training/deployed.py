@@ -66,6 +66,9 @@ class NumericModel:
             )
         return found
 
+    def codes_in(self, table: pd.DataFrame) -> list[str]:
+        return []
+
     def predict(self, table: pd.DataFrame) -> pd.DataFrame:
         """A column for each number of each output. A row with a gap gets NaN, and a warning."""
         table = columns.with_text_names(table)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from iterata.arguments import text
+from iterata.extremes import extreme
 from iterata.storage.layout import claim
 from iterata.tables.cells import is_number, is_word
 from iterata.training import columns
@@ -33,9 +34,15 @@ class Measurement:
     @classmethod
     def learn(cls, cells: pd.Series) -> Measurement:
         seen = cells.dropna().to_numpy() if cells.count() else np.zeros(1)
+        seen = seen[~extreme(seen)]
         return cls(str(cells.name), float(np.median(seen)), float(seen.min()), float(seen.max()))
 
     def read(self, table: pd.DataFrame, column: str) -> pd.Series:
+        cells = table[column]
+        if cells.dtype.kind not in "iuf" and (self.low, self.high) == (0, 1):
+            flags = {cell: columns.truth(cell) for cell in cells.dropna().unique()}
+            if None not in flags.values():
+                return cells.map(flags).astype(np.float64)
         return pd.Series(columns.numbers(table, column), table.index)
 
     def encode(self, cells: pd.Series) -> Iterator[tuple[str, Floats]]:
@@ -68,8 +75,15 @@ class Category:
         return cls(str(cells.name), {level: float(shares[level]) for level in common})
 
     def read(self, table: pd.DataFrame, column: str) -> pd.Series:
-        cells, levels = columns.labels(table[column]), list(self.shares)
-        spelled = {word: columns.match(word, levels) or word for word in cells.dropna().unique()}
+        levels = list(self.shares)
+        cells = columns.labels(table[column], levels)
+        flags = {columns.truth(level): level for level in levels}
+        if None in flags or len(flags) < len(levels):
+            flags = {}
+        spelled = {
+            word: columns.match(word, levels) or flags.get(columns.truth(word), word)
+            for word in cells.dropna().unique()
+        }
         return cells.map(spelled).astype(object)
 
     def encode(self, cells: pd.Series) -> Iterator[tuple[str, Floats]]:

@@ -102,10 +102,10 @@ def _answers(table: pd.DataFrame, name: str, task: str) -> pd.Series:
         return columns.labels(table[name])
     advice = "; if these are classes, set task to classification" * (task == "auto")
     values = pd.Series(columns.numbers(table, name, advice), name=name)
-    values.attrs = table.attrs
     distinct = values.dropna().unique()
     codes = (distinct % 1 == 0).all() and len(distinct) <= min(_MOST_CODES, values.count() / 5)
-    return columns.labels(values) if task == "auto" and (codes or len(distinct) == 2) else values
+    classifies = task == "auto" and (codes or len(distinct) <= 2)
+    return columns.labels(table[name].where(values.notna())) if classifies else values
 
 
 def _classes(answers: pd.Series) -> tuple[str, ...]:
@@ -147,9 +147,8 @@ def _useless(cells: pd.Series, may_be_id: bool) -> str | None:
 
 def _repeats(identifiers: pd.Series) -> bool:
     """Whether they name individuals with several rows each, and enough of those to fill folds."""
-    if identifiers.name in identifiers.attrs.get(
-        "twins", {}
-    ):  # too long to be told apart as numbers
+    # Twins are too long to be told apart as numbers.
+    if identifiers.name in identifiers.attrs.get("twins", {}):
         return False
     return bool(
         identifiers.notna().all() and _LEAST_GROUPS <= identifiers.nunique() < len(identifiers)

@@ -63,6 +63,11 @@ class TableModel:
         """The table's spelling of each input."""
         return [columns.find(table, each.name, "for the model to use") for each in self.inputs]
 
+    def codes_in(self, table: pd.DataFrame) -> list[str]:
+        """Those of `columns_in` that hold labels."""
+        pairs = zip(self.inputs, self.columns_in(table), strict=True)
+        return [name for each, name in pairs if isinstance(each, encoding.Category)]
+
     def read(self, table: pd.DataFrame) -> pd.DataFrame:
         """The model's inputs from a table, as in `Examples`."""
         table = columns.with_text_names(table)

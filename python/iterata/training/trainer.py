@@ -77,7 +77,7 @@ def train(
     group: str | None = None,
     folds: float = 5,
     seed: int = 0,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Callable[[float], object] | None = None,
 ) -> Training:
     """Learns the column `target` from the others, and measures the result on held-out rows.
 
@@ -101,7 +101,7 @@ def train(
         pieces = []
         for piece in validation.held_out(rival, examples, parts):
             pieces.append(piece)
-            if rival is estimator:
+            if progress and rival is estimator:
                 progress(len(pieces) / (len(parts) + 1))
         held_out[name] = np.concatenate(pieces)[order]
     notes = (*examples.notes, *_doubts(examples, len(parts), count))
