@@ -40,6 +40,10 @@ class Case:
     rows: int = 200
     hidden: bool = False
     gaps: float = 0
+    counted: bool = False
+    """Whether each value is replaced by a Poisson count with that mean."""
+    blunder: Callable | None = None
+    """What becomes of one value."""
 
     @property
     def map(self):
@@ -59,6 +63,11 @@ class Case:
         data = np.array(rows[TRANSIENT:])
         data += self.observation * data.std(axis=0) * random.normal(size=data.shape)
         data *= np.exp(self.log_observation * random.normal(size=data.shape))
+        if self.counted:
+            data = random.poisson(data).astype(float)
+        if self.blunder:
+            row = random.integers(self.rows)
+            data[row, 0] = self.blunder(data[row, 0])
         data[random.uniform(size=self.rows) < self.gaps] = np.nan
         return data[:, 0] if self.hidden else data
 
@@ -81,16 +90,37 @@ CASES = {
     "ricker_both": Case(
         ricker, {"r": 2.6, "K": 1.0}, observation=0, log_process=0.1, log_observation=0.1
     ),
+    "counts_20": Case(ricker, {"r": 3.3, "K": 20}, observation=0, counted=True),
+    "counts_200": Case(ricker, {"r": 3.3, "K": 200}, observation=0, counted=True),
+    "counts_process": Case(
+        ricker, {"r": 3.8, "K": 38}, observation=0, log_process=0.3, counted=True
+    ),
+    "counts_clumped": Case(
+        ricker, {"r": 3.3, "K": 20}, observation=0, log_observation=0.3, counted=True
+    ),
+    "ricker_slip": Case(ricker, {"r": 3.8}, blunder=lambda x: 10 * x),
+    "henon_slip": Case(henon, CLASSIC, blunder=lambda x: x / 10),
+    "henon_code": Case(henon, CLASSIC, blunder=lambda x: -999),
+    "short_slip": Case(
+        ricker,
+        {"r": 2.6, "K": 1.0},
+        observation=0,
+        log_process=0.1,
+        rows=25,
+        blunder=lambda x: 10 * x,
+    ),
 }
 
 
 def study(name, seeds, loss):
     case = CASES[name]
     map, free = case.map, {key: BOUNDS[key] for key in case.truth}
+    if case.counted:
+        free["K"] = (1, 1000)
     truth = np.array(list(case.truth.values()))
     settled = map.with_params(case.truth).with_x0([0.1] * map.dimension)
     exponent = it.lyapunov(settled, steps=10**7).exponents[0]
-    errors, covered, seconds, losses = [], [], [], Counter()
+    errors, covered, screened, seconds, losses = [], [], [], [], Counter()
     for seed in seeds:
         data = case.series(np.random.default_rng(seed))
         began = time.perf_counter()
@@ -99,13 +129,15 @@ def study(name, seeds, loss):
         errors.append(abs(fit.estimates / truth - 1).max())
         low, high = np.vstack([fit.limits, fit.exponent_interval]).T
         covered.append((low <= [*truth, exponent]) & (high >= [*truth, exponent]))
-        losses[fit.loss] += 1
+        screened.append(fit.outliers.any())
+        losses[f"{fit.loss} {fit.noise}"] += 1
     coverage = zip([*free, "exponent"], np.mean(covered, axis=0), strict=True)
     cells = [
         name,
         f"{np.mean(np.array(errors) <= TOLERANCE):.1%}",
         f"{np.median(errors):.3%}",
         ", ".join(f"{key} {share:.1%}" for key, share in coverage),
+        f"{np.mean(screened):.1%}",
         ", ".join(f"{key} {count}" for key, count in losses.most_common()),
         f"{np.median(seconds):.2f}",
     ]
@@ -122,8 +154,10 @@ def main():
         parser.error(f"there is no case {min(unknown)!r}; there are {', '.join(CASES)}")
     first, count = options.seeds
     warnings.simplefilter("ignore", it.FitWarning)
-    print("| case | within 2% | median error | coverage | losses chosen | seconds |")
-    print("|---" * 6 + "|")
+    print(
+        "| case | within 2% | median error | coverage | with outliers | losses chosen | seconds |"
+    )
+    print("|---" * 7 + "|")
     for name in options.cases or CASES:
         study(name, range(first, first + count), options.loss)
 

@@ -74,7 +74,7 @@ def test_forms_of_replicates_agree():
     ("changes", "message"),
     [
         ({"free": {"r": (5, 0)}}, r"lower one first, not \(5, 0\)"),
-        ({"free": {"r": (0, np.inf)}}, "must be finite"),
+        ({"free": {"r": (0, np.inf)}}, "must give r finite bounds"),
         ({"free": {"r": (3, 3)}}, "give it in params"),
         ({"free": {"r": 3}}, "must be a pair of numbers, not 3"),
         ({"free": {"q": (0, 1)}}, "free names 'q'"),
@@ -250,8 +250,8 @@ def test_dates_that_are_no_steps_are_refused(dates, message):
         it.fit(it.maps.ricker, {"date": dates, "n": [1, 2, 1]}, {"r": (0, 4)})
 
 
-def test_small_sampled_counts_get_a_note():
+def test_small_counts_on_the_sqrt_scale_get_a_note():
     sizes = it.orbit(it.maps.ricker.with_params(r=3.3, K=20), steps=99)["x"]
     counts = np.random.default_rng(0).poisson(sizes)
     with pytest.warns(FitWarning, match="counts are below 5"):
-        it.fit(it.maps.ricker, counts, {"r": (0, 5), "K": (1, 100)}, bootstrap=0)
+        it.fit(it.maps.ricker, counts, {"r": (0, 5), "K": (1, 100)}, noise="sqrt", bootstrap=0)

@@ -31,9 +31,13 @@ py::dict to_dict(Fit& fit) {
     for (const Doubt doubt : fit.doubts) {
         doubts.append(static_cast<int>(doubt));
     }
+    py::list outliers;
+    for (const Cell& cell : fit.outliers) {
+        outliers.append(py::make_tuple(cell.row, cell.variable));
+    }
     return py::dict("map"_a = fit.map, "loss"_a = static_cast<int>(fit.loss),
                     "segment"_a = fit.segment, "ensemble"_a = to_dict(fit.ensemble),
-                    "doubts"_a = doubts, "states"_a = give(fit.states),
+                    "doubts"_a = doubts, "outliers"_a = outliers, "states"_a = give(fit.states),
                     "predicted"_a = give(fit.predicted), "likelihood"_a = fit.log_likelihood,
                     "observations"_a = fit.observations, "unknowns"_a = fit.unknowns);
 }
@@ -43,12 +47,13 @@ py::dict to_dict(Fit& fit) {
 void bind_fitting(py::module_& module) {
     module.def("fit", [](const Map& map, const std::vector<Table<double>>& replicates,
                          const Ranges& free, const std::vector<std::string>& drivers, int loss,
-                         int noise, Index segment, Index bootstrap, Index max_evals,
-                         std::uint64_t seed, const Execution& execution) {
+                         int noise, bool keep_outliers, Index segment, Index bootstrap,
+                         Index max_evals, std::uint64_t seed, const Execution& execution) {
         FitOptions options{{},
                            drivers,
                            static_cast<Loss>(loss),
                            static_cast<Noise>(noise),
+                           keep_outliers,
                            segment,
                            bootstrap,
                            max_evals,

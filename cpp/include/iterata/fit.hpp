@@ -15,10 +15,11 @@ enum class Loss : std::uint8_t {
 
 /// The scale on which the noise is additive. For an angle that is always its own.
 enum class Noise : std::uint8_t {
-    Auto, ///< the likeliest of Additive, Log for positive values, and Sqrt for counts
+    Auto, ///< the likeliest of Additive, Log for positive values, and the last two for counts
     Additive,
     Log,
     Sqrt,
+    Poisson, ///< Log, and each value is a Poisson count with that mean. It needs the filter
 };
 
 /// Why the data do not determine a parameter.
@@ -43,6 +44,8 @@ struct FitOptions {
     std::vector<std::string> drivers = {};
     Loss loss = Loss::Auto;
     Noise noise = Noise::Auto;
+    /// Otherwise values that are likelier to be blunders than noise are fitted as gaps.
+    bool keep_outliers = false;
     Index segment = 0;     ///< rows in a segment of Loss::Shooting; 0: from how fast errors grow
     Index bootstrap = 399; ///< how many refits
     Index max_evals = 0;   ///< of each global search; 0: 500 for each unknown
@@ -61,6 +64,12 @@ struct Ensemble {
     RealVector floor;          ///< the least value of each variable, if it has one
 };
 
+/// A place in the data. Rows are counted through the replicates in turn.
+struct Cell {
+    Index row = 0;
+    int variable = 0;
+};
+
 struct Fit {
     Map map; ///< with the estimates, the first replicate's start and the drivers' last values
     Loss loss = Loss::OneStep;
@@ -71,7 +80,9 @@ struct Fit {
     Table<double> states = {};
     /// Likewise, the observed variables as predicted from the rows before; NaN in a first row.
     Table<double> predicted = {};
-    /// The filter's greatest, of the values as given, after each replicate's first row.
+    std::vector<Cell> outliers = {}; ///< the values that were left out
+    /// The filter's greatest, of the values as given, after each replicate's first row. An outlier
+    /// counts with the chance of such a blunder.
     double log_likelihood = 0;
     Index observations = 0; ///< the values that it counts
     Index unknowns = 0;     ///< parameters, unobserved starts and levels of noise

@@ -50,6 +50,10 @@ Refit Bootstrap::refit(optimize::Random& random) {
     Refit found =
         solution_->loss == Loss::Shooting ? resample_residuals(random) : reweight_rows(random);
     const Vector estimate = solution_->filter.x.head(data.parameters);
+    // Taking this bias off adds as much error as it removes, so it only widens the intervals.
+    if (solution_->bias.size() > 0) {
+        found.parameters += random.normal() * solution_->bias;
+    }
     found.parameters =
         (estimate + small_sample_factor(data, *solution_) * (found.parameters - estimate))
             .cwiseMax(data.bounds.lower.head(data.parameters))
@@ -66,8 +70,8 @@ Refit Bootstrap::reweight_rows(optimize::Random& random) {
     for (Index row = 0; row < data.rows(); ++row) {
         likelihood.weights.segment(row * observed, observed) *= -std::log1p(-random.uniform());
     }
-    const Quadratic found = likelihood.maximise(solution_->filter.x,
-                                                bounds_for(data, solution_->loss), refit_tolerance);
+    const Quadratic found = likelihood.maximise(
+        solution_->filter.x, bounds_for(*problem_, solution_->loss), refit_tolerance);
     return {found.x.head(data.parameters), draw_end(found, random)};
 }
 

@@ -69,7 +69,6 @@ Solution choose_filter(const Data& data, const Estimates& estimates, Loss wanted
 
 Solution consider_shooting(const Likelihood& likelihood, Solution kalman, const FitOptions& options,
                            exec::Worker& worker) {
-
     constexpr Index least_freedom = 3;
     const Problem& problem = likelihood.filter->problem();
     const Vector& x = kalman.filter.x;

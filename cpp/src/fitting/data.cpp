@@ -5,6 +5,7 @@
 #include "exec/memory.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -51,6 +52,12 @@ void stack(Data& data, const std::vector<Table<double>>& replicates) {
     }
 }
 
+/// Whether no other value of the column is even half as far below zero.
+bool stands_alone(const Data& data, Index column, double value) {
+    const auto values = data.values.col(column);
+    return (values != value).any() && !(values != value && values < value / 2).any();
+}
+
 void check_values(const Data& data) {
     const int d = data.map.dimension();
     for (Index column = 0; column < data.values.cols(); ++column) {
@@ -62,6 +69,11 @@ void check_values(const Data& data) {
                 refuse("the parameter " + name + " has no value in " + data.place(row) +
                        "; a parameter that comes from the data needs one in every row");
             }
+            if (column >= d && is_missing_code(value) && stands_alone(data, column, value)) {
+                refuse("the parameter " + name + " is " + quote(value) + " in " + data.place(row) +
+                       ", which looks like a code for a missing value; a parameter that comes "
+                       "from the data needs one in every row");
+            }
             if (std::abs(value) > exec::escape_radius) {
                 refuse(name + " is " + quote(value) + " in " + data.place(row) +
                        "; values must be at most 1e150 in size, or NaN for a gap");
@@ -71,6 +83,8 @@ void check_values(const Data& data) {
 }
 
 void find_observed(Data& data) {
+    data.observed.clear();
+    data.hidden.clear();
     for (int i = 0; i < data.map.dimension(); ++i) {
         (data.values.col(i).isNaN().all() ? data.hidden : data.observed).push_back(i);
     }
@@ -106,7 +120,7 @@ Range usual_start(const Data& data, int variable) {
 
 void check_range(const Data& data, const Range& range, int input) {
     if (!(range.lower < range.upper) || !std::isfinite(range.upper - range.lower)) {
-        refuse("the bounds of " + range.name + " must be finite, with the lower one first, not (" +
+        refuse("free must give " + range.name + " finite bounds, with the lower one first, not (" +
                quote(range.lower) + ", " + quote(range.upper) + ")" +
                (range.lower == range.upper ? "; to fix its value, give it in params" : ""));
     }
@@ -120,9 +134,10 @@ void check_range(const Data& data, const Range& range, int input) {
     }
 }
 
-void find_estimated(Data& data, const std::vector<Range>& free) {
+void find_estimated(Data& data) {
+    data.estimated.clear();
     std::map<int, Range> ranges;
-    for (const Range& range : free) {
+    for (const Range& range : data.free) {
         const int input = data.map.input_index(range.name, "free");
         check_range(data, range, input);
         if (!ranges.emplace(input, range).second) {
@@ -160,29 +175,16 @@ void require_fixed_values(const Data& data) {
     }
 }
 
-void require_enough(const Data& data) {
-    const auto count = static_cast<Index>(data.counted.sum());
-    const Index needed = std::ssize(data.estimated) + std::ssize(data.observed) + 3;
-    if (count < needed) {
-        refuse("the data have too few rows: " + std::to_string(data.rows()) + ", with " +
-               std::to_string(count) + " values to predict, where this fit needs at least " +
-               std::to_string(needed));
-    }
-    const auto by_variable = data.counted.reshaped(std::ssize(data.observed), data.rows());
-    for (Index j = 0; j < by_variable.rows(); ++j) {
-        if (by_variable.row(j).sum() < 3) {
-            refuse(data.map.variables()[data.observed[j]] +
-                   " has too few values to tell its noise: it needs 3 after the first row, or "
-                   "none at all");
-        }
-    }
-}
-
 } // namespace
+
+bool is_missing_code(double value) {
+    constexpr std::array codes{-99.0, -99.9, -99.99, -999.0, -999.9, -9999.0, -99999.0, -999999.0};
+    return std::ranges::find(codes, value) != codes.end();
+}
 
 Data::Data(const Map& fitted, const std::vector<Table<double>>& replicates,
            const FitOptions& options)
-    : map(fitted.accepting(names_in(options))) {
+    : map(fitted.accepting(names_in(options))), free(options.free) {
     dynamics::require_range("the number of variables in a fit", map.dimension(), 1, most_variables);
     for (const std::string& name : options.drivers) {
         drivers.push_back(dynamics::parameter_index(map, name, "drivers"));
@@ -190,9 +192,44 @@ Data::Data(const Map& fitted, const std::vector<Table<double>>& replicates,
     stack(*this, replicates);
     check_values(*this);
     find_observed(*this);
-    find_estimated(*this, options.free);
+    find_estimated(*this);
     require_fixed_values(*this);
-    require_enough(*this);
+    if (const std::string lack = shortfall(); !lack.empty()) {
+        refuse(lack);
+    }
+}
+
+std::string Data::shortfall() const {
+    const auto count = static_cast<Index>(counted.sum());
+    const Index needed = std::ssize(estimated) + std::ssize(observed) + 3;
+    if (count < needed) {
+        return "the data have too few rows: " + std::to_string(rows()) + ", with " +
+               std::to_string(count) + " values to predict, where this fit needs at least " +
+               std::to_string(needed);
+    }
+    const auto by_variable = counted.reshaped(std::ssize(observed), rows());
+    for (Index j = 0; j < by_variable.rows(); ++j) {
+        if (by_variable.row(j).sum() < 3) {
+            return map.variables()[observed[j]] +
+                   " has too few values to tell its noise: it needs 3 after the first row, or "
+                   "none at all";
+        }
+    }
+    return "";
+}
+
+bool Data::is_angle(int variable) const {
+    return static_cast<bool>(map.engine().model().angles[variable]);
+}
+
+Data Data::without(const std::vector<Cell>& cells) const {
+    Data rest = *this;
+    for (const auto [row, variable] : cells) {
+        rest.values(row, variable) = dynamics::nan;
+    }
+    find_observed(rest);
+    find_estimated(rest);
+    return rest;
 }
 
 std::string Data::place(Index row) const {

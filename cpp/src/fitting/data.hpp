@@ -8,6 +8,9 @@ namespace iterata::fitting {
 using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
 
+/// Whether this is one of the numbers, such as -999, that people write for a missing value.
+bool is_missing_code(double value);
+
 /// The arguments of a fit, checked, with the replicates stacked.
 struct Data {
     Data(const Map& fitted, const std::vector<Table<double>>& replicates,
@@ -15,12 +18,18 @@ struct Data {
 
     [[nodiscard]] Index rows() const { return values.rows(); }
     [[nodiscard]] Index replicates() const { return std::ssize(edges) - 1; }
+    [[nodiscard]] bool is_angle(int variable) const;
+    /// What the data lack for a fit; empty if they are enough.
+    [[nodiscard]] std::string shortfall() const;
+    /// The same data with gaps in these places.
+    [[nodiscard]] Data without(const std::vector<Cell>& cells) const;
     /// Where a row of `values` is, for messages.
     [[nodiscard]] std::string place(Index row) const;
     /// The map with `estimates` for `estimated`, and with the drivers of a row.
     [[nodiscard]] Map map_with(const Vector& estimates, Index row) const;
 
     Map map;
+    std::vector<Range> free;
     Table<double> values;       // the variables, then the drivers
     std::vector<Index> edges;   // each replicate's first row, then the number of rows
     std::vector<int> observed;  // variables

@@ -51,9 +51,10 @@ bool too_constant(const Data& data) {
 } // namespace
 
 std::vector<Doubt> find_doubts(Likelihood likelihood, const Solution& solution, bool chosen) {
-    const Data& data = *likelihood.filter->problem().data;
+    const Problem& problem = likelihood.filter->problem();
+    const Data& data = *problem.data;
     const bool one_step = solution.loss == Loss::OneStep;
-    const Bounds bounds = bounds_for(data, one_step ? Loss::OneStep : Loss::Kalman);
+    const Bounds bounds = bounds_for(problem, one_step ? Loss::OneStep : Loss::Kalman);
     // Neither the arbitrary width of the hidden starts nor rounding may pass for information.
     likelihood.start_alike = true;
     likelihood.added_variance = 1e-12;

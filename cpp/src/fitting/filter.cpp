@@ -1,6 +1,7 @@
 #include "fitting/filter.hpp"
 
 #include "dynamics/checks.hpp"
+#include "fitting/polish.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +47,9 @@ void Filter::load(const Eigen::Ref<const Points>& points) {
 
 void Filter::start(const Eigen::Ref<const Points>& points, Index row, bool alike) {
     const auto variance = [&](int i) { return rows_.covariance + packed(i, i); };
-    const auto vague_variance = [&](int i) { return std::pow(vague * problem_->spread(i), 2); };
+    const auto vague_variance = [&](int i) {
+        return std::pow((problem_->counts() ? 1 : vague) * problem_->spread(i), 2);
+    };
     lanes_.fill(rows_.covariance, packed(problem_->dimension(), 0), 0);
     for (int j = 0; j < observed_; ++j) {
         const int i = data_->observed[j];
@@ -55,7 +58,10 @@ void Filter::start(const Eigen::Ref<const Points>& points, Index row, bool alike
             value = problem_->centre(i);
             lanes_.fill(variance(i), 1, vague_variance(i));
         } else {
-            std::copy_n(lanes_[rows_.observation + j], width, lanes_[variance(i)]);
+            const double of_counting = problem_->counts() ? std::exp(-value) : 0;
+            for (int lane = 0; lane < width; ++lane) {
+                lanes_[variance(i)][lane] = lanes_[rows_.observation + j][lane] + of_counting;
+            }
         }
         lanes_.fill(i, 1, problem_->scales[i].inverse(std::max(value, problem_->low(i))));
     }
@@ -68,12 +74,54 @@ void Filter::start(const Eigen::Ref<const Points>& points, Index row, bool alike
     }
 }
 
+/// A callback has no second derivatives. Their sum with the covariance is that of the second
+/// differences along the columns of its root.
+void Filter::measure_drift(int lane) {
+    constexpr double step = 0.1; // standard deviations
+    const int d = problem_->dimension();
+    std::vector<double> inputs(problem_->model().inputs());
+    for (int row = 0; row < std::ssize(inputs); ++row) {
+        inputs[row] = lanes_[row][lane];
+    }
+    const auto scaled_next = [&](const Vector& shift) {
+        for (int i = 0; i < d; ++i) {
+            const Scale& scale = problem_->scales[i];
+            inputs[i] = scale.inverse(scale.of(lanes_[i][lane]) + shift(i));
+        }
+        std::vector<double> next = problem_->call_back(inputs);
+        std::ranges::transform(problem_->scales, next, next.begin(),
+                               [](const Scale& scale, double x) { return scale.of(x); });
+        return Vector(Eigen::Map<Vector>(next.data(), d));
+    };
+    const Matrix root = square_root(covariance(lane));
+    Vector sum = -2 * d * scaled_next(Vector::Zero(d));
+    for (const auto column : root.colwise()) {
+        sum += scaled_next(step * column) + scaled_next(-step * column);
+    }
+    for (int i = 0; i < d; ++i) {
+        lanes_[rows_.drift + i][lane] = std::isfinite(sum(i)) ? sum(i) / (2 * step * step) : 0;
+    }
+}
+
+Matrix Filter::covariance(int lane) {
+    const int d = problem_->dimension();
+    return Matrix::NullaryExpr(d, d, [&](Index i, Index j) {
+        return lanes_[rows_.covariance + packed(static_cast<int>(i), static_cast<int>(j))][lane];
+    });
+}
+
 void Filter::advance_to(Index row, int lanes) {
     for (Index j = 0; j < std::ssize(data_->drivers); ++j) {
         lanes_.fill(data_->drivers[j], 1, data_->values(row - 1, problem_->dimension() + j));
     }
+    const Table<double>& values = problem_->counts() ? data_->values : problem_->scaled;
     for (int j = 0; j < observed_; ++j) {
-        std::fill_n(lanes_[rows_.value + j], width, problem_->scaled(row, data_->observed[j]));
+        std::fill_n(lanes_[rows_.value + j], width, values(row, data_->observed[j]));
+    }
+    if (problem_->counts() && problem_->model().opaque()) {
+        for (int lane = 0; lane < lanes; ++lane) {
+            measure_drift(lane);
+        }
     }
     kernel_->run(lanes_, {.lanes = lanes, .record = record_[2 * row * observed_]},
                  *problem_->execution);
@@ -103,7 +151,8 @@ Track Filter::track(const Vector& x) {
     const int d = problem_->dimension();
     const Points point = x.transpose();
     Track track{Table<double>(data_->rows(), d),
-                Table<double>::Constant(data_->rows(), d, dynamics::nan), Matrix(d, d)};
+                Table<double>::Constant(data_->rows(), d, dynamics::nan),
+                {}};
     load(point);
     for (Index r = 0; r < data_->replicates(); ++r) {
         start(point, data_->edges[r], false);
@@ -119,11 +168,7 @@ Track Filter::track(const Vector& x) {
             }
         }
     }
-    for (int i = 0; i < d; ++i) {
-        for (int j = 0; j < d; ++j) {
-            track.last_covariance(i, j) = lanes_[rows_.covariance + packed(i, j)][0];
-        }
-    }
+    track.last_covariance = covariance(0);
     return track;
 }
 

@@ -34,6 +34,8 @@ class Filter {
   private:
     void load(const Eigen::Ref<const Points>& points);
     void start(const Eigen::Ref<const Points>& points, Index row, bool alike);
+    void measure_drift(int lane);
+    Matrix covariance(int lane);
     void advance_to(Index row, int lanes);
 
     const Problem* problem_;

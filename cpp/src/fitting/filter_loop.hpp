@@ -20,12 +20,13 @@ struct FilterRows {
     int low;
     int high;
     int widest; // the variance beyond which the state is simply unknown
+    int drift;  // of each variable of a callback: what curvature adds to its mean
     int count;
 };
 
 /// One step of the extended Kalman filter, on the scale of the noise. For each observed variable
 /// it records the innovation over its standard deviation, and the logarithm of its variance; in a
-/// gap, zeros.
+/// gap, zeros. For a count it records two numbers that give its probability in the same way.
 exec::Loop filter_loop(const Problem& problem, const FilterRows& rows);
 
 } // namespace iterata::fitting

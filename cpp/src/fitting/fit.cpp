@@ -3,7 +3,9 @@
 #include "dynamics/checks.hpp"
 #include "fitting/bootstrap.hpp"
 #include "fitting/choice.hpp"
+#include "fitting/count_bias.hpp"
 #include "fitting/doubts.hpp"
+#include "fitting/outliers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,82 +15,40 @@ namespace {
 
 using namespace fitting;
 
+constexpr Stage after_search{0.4, 0.4}; // how many more searches there will be is not known
+
 void check(const FitOptions& options) {
     dynamics::require_range("bootstrap", options.bootstrap, 0, 1'000'000);
     dynamics::require_range("max_evals", options.max_evals, 0, dynamics::max_steps);
     if (options.segment != 0) {
         dynamics::require_range("segment", options.segment, 2, dynamics::max_steps);
     }
+    if (options.noise == Noise::Poisson && !allows_counts(options.loss)) {
+        throw std::invalid_argument("the noise poisson needs the loss kalman or auto; for the "
+                                    "other losses, sqrt suits counts");
+    }
 }
 
-std::vector<Problem> scales_to_try(const Data& data, const FitOptions& options) {
-    if (options.noise != Noise::Auto) {
-        return {Problem(data, options.noise, options.execution)};
-    }
-    std::vector<Problem> problems{Problem(data, Noise::Additive, options.execution)};
-    bool positive = true;
-    bool counts = true;
-    bool only_angles = true;
-    for (const int i : data.observed) {
-        if (!problems[0].scales[i].is_angle()) {
-            const auto column = data.values.col(i);
-            positive = positive && !(column <= 0).any();
-            counts = counts && !(column < 0 || column.floor() < column).any();
-            only_angles = false;
-        }
-    }
-    if (positive && !only_angles) {
-        problems.emplace_back(data, Noise::Log, options.execution);
-    }
-    if (counts && !only_angles) {
-        problems.emplace_back(data, Noise::Sqrt, options.execution);
-    }
-    return problems;
+[[noreturn]] void refuse_overflow(const Data& data) {
+    throw std::invalid_argument(
+        dynamics::title_of(data.map) +
+        " gave NaN or overflowed on these data for all the parameter values tried; check the "
+        "bounds in free, and that each column holds the right variable" +
+        (data.hidden.empty()
+             ? ""
+             : "; if an unobserved variable can run away, bound its start in free"));
 }
 
-/// Does `count` independent tasks, as the part of the job from `from` to `to`.
-void share_out(const Data& data, const Execution& execution, Index count, double from, double to,
-               const std::function<void(exec::Worker&)>& work) {
-    const Index allowed = exec::allowed_threads(execution);
-    const auto progress = [&](double done) {
-        if (execution.progress) {
-            execution.progress(from + (to - from) * done);
-        }
-    };
-    const Index threads = data.map.engine().model().opaque() ? 1 : std::min(allowed, count);
-    exec::run_workers(static_cast<int>(threads), progress, work);
-}
-
-/// The likeliest of the problems, with its solution by the filter.
-std::pair<std::size_t, Solution> search_scales(const std::vector<Problem>& problems,
-                                               const FitOptions& options) {
-    const Data& data = *problems[0].data;
-    const Index count = std::ssize(problems);
-    std::vector<Solution> solutions(count);
-    share_out(data, options.execution, count, 0, 0.4, [&](exec::Worker& worker) {
-        for (Index i = worker.claim(); i < count; i = worker.claim()) {
-            Filter filter(problems[i], worker);
-            solutions[i] = choose_filter(data, search(Likelihood(filter), options), options.loss);
-            worker.credit(1.0 / static_cast<double>(count));
-        }
-    });
-    const auto merit = [&](std::size_t i) {
-        return log_likelihood(problems[i], solutions[i].least);
-    };
-    std::size_t best = 0;
-    for (std::size_t i = 1; i < problems.size(); ++i) {
-        best = merit(i) > merit(best) ? i : best;
+/// The filter's solution, or shooting's if that is better.
+Solution final_solution(const Explanation& explanation, const FitOptions& options) {
+    Solution solution = explanation.solution;
+    if (solution.loss == Loss::Kalman && !explanation.problem.counts()) {
+        share_out(*explanation.data, options.execution, 1, after_search, [&](exec::Worker& worker) {
+            Filter filter(explanation.problem, worker);
+            solution = consider_shooting(Likelihood(filter), solution, options, worker);
+        });
     }
-    if (!std::isfinite(merit(best))) {
-        throw std::invalid_argument(
-            dynamics::title_of(data.map) +
-            " gave NaN or overflowed on these data for all the parameter values tried; check the "
-            "bounds in free, and that each column holds the right variable" +
-            (data.hidden.empty()
-                 ? ""
-                 : "; if an unobserved variable can run away, bound its start in free"));
-    }
-    return {best, std::move(solutions[best])};
+    return solution;
 }
 
 Ensemble ensemble_of(const Problem& problem, const Solution& solution,
@@ -138,13 +98,12 @@ Fit describe(Filter& filter, const Solution& solution, const FitOptions& options
     const std::vector<double> start(track.states.data(), track.states.data() + problem.dimension());
     return {
         .map = data.map_with(solution.filter.x, data.rows() - 1).with_start(start),
-        .loss = solution.loss,
+        .loss = problem.counts() ? Loss::Kalman : solution.loss,
         .segment = solution.segment,
         .ensemble = ensemble_of(problem, solution, track.states),
         .doubts = find_doubts(Likelihood(filter), solution, options.loss == Loss::Auto),
         .states = track.states,
         .predicted = track.predicted,
-        .log_likelihood = log_likelihood(problem, solution.least),
         .observations = static_cast<Index>(data.counted.sum()),
         .unknowns = std::ssize(data.estimated) + std::ssize(data.observed) +
                     (solution.loss == Loss::OneStep ? 0 : 1),
@@ -160,7 +119,7 @@ void resample(const Problem& problem, const Solution& solution, const FitOptions
     std::ranges::generate(seeds, [&] { return source.bits(); });
     ensemble.samples.resize(count, ensemble.samples.cols());
     ensemble.ends.resize(count, ensemble.ends.cols());
-    share_out(*problem.data, options.execution, count, 0.5, 1, [&](exec::Worker& worker) {
+    share_out(*problem.data, options.execution, count, {0.5, 1}, [&](exec::Worker& worker) {
         Bootstrap bootstrap(problem, solution, worker);
         for (Index i = worker.claim(); i < count; i = worker.claim()) {
             optimize::Random random(seeds[i]);
@@ -176,21 +135,35 @@ void resample(const Problem& problem, const Solution& solution, const FitOptions
 
 Fit fit(const Map& map, const std::vector<Table<double>>& replicates, const FitOptions& options) {
     check(options);
-    const Data data(map, replicates, options);
-    const std::vector<Problem> problems = scales_to_try(data, options);
-    auto found = search_scales(problems, options);
-    const Problem& problem = problems[found.first];
-    Solution& solution = found.second;
-
-    Fit result{data.map};
-    share_out(data, options.execution, 1, 0.4, 0.5, [&](exec::Worker& worker) {
-        Filter filter(problem, worker);
-        if (solution.loss == Loss::Kalman) {
-            solution = consider_shooting(Likelihood(filter), solution, options, worker);
+    const Data given(map, replicates, options);
+    Explanation best = explain(given, {}, options, {0, 0.4});
+    if (!options.keep_outliers) {
+        screen_extremes(given, best, options, after_search);
+    }
+    if (!std::isfinite(best.solution.least)) {
+        refuse_overflow(given);
+    }
+    Solution solution = final_solution(best, options);
+    if (!options.keep_outliers && !follows_every_value(solution)) {
+        const std::size_t known = best.outliers.size();
+        screen_surprises(given, best, options, after_search);
+        if (best.outliers.size() > known) {
+            solution = final_solution(best, options);
         }
+    }
+    best.solution.least = solution.least;
+    const Problem& problem = best.problem;
 
+    Fit result{given.map};
+    share_out(given, options.execution, 1, {0.4, 0.5}, [&](exec::Worker& worker) {
+        Filter filter(problem, worker);
         result = describe(filter, solution, options);
+        if (problem.counts() && options.bootstrap > 0) {
+            solution.bias = count_bias(problem, solution, result, options.seed, worker);
+        }
     });
+    result.outliers = best.outliers;
+    result.log_likelihood = merit(given, best);
     if (options.bootstrap > 0) {
         resample(problem, solution, options, result.ensemble);
     }

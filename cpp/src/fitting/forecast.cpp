@@ -6,6 +6,7 @@
 #include "optimize/random.hpp"
 
 #include <cmath>
+#include <random>
 
 namespace iterata {
 namespace {
@@ -55,6 +56,11 @@ double disturbed(double x, const fitting::Scale& scale, double deviation, double
     return std::max(x, floor);
 }
 
+double counted(double mean, std::mt19937_64& counter) {
+    const bool countable = mean > 0 && mean < 1e15;
+    return countable ? static_cast<double>(std::poisson_distribution<Index>(mean)(counter)) : mean;
+}
+
 } // namespace
 
 Table<double> forecast(const Map& map, const Ensemble& ensemble, const ForecastOptions& options) {
@@ -66,20 +72,22 @@ Table<double> forecast(const Map& map, const Ensemble& ensemble, const ForecastO
     Table<double> futures(options.members, options.steps * d);
     exec::Lanes lanes(dynamics::Rows(model).count(), width);
     optimize::Random random(options.seed);
+    std::mt19937_64 counter(options.seed);
 
     const auto add_noise = [&](Index first, int count, Index step) {
         for (int i = 0; i < d; ++i) {
             const fitting::Scale scale(model, i, ensemble.noise);
+            const bool counts = ensemble.noise == Noise::Poisson && ensemble.floor(i) == 0;
             for (int lane = 0; lane < count; ++lane) {
                 double& x = lanes[i][lane];
                 x = disturbed(x, scale, ensemble.process_sd(i), ensemble.floor(i), random);
-                futures(first + lane, step * d + i) =
+                const double seen =
                     disturbed(x, scale, ensemble.observation_sd(i), ensemble.floor(i), random);
+                futures(first + lane, step * d + i) = counts ? counted(seen, counter) : seen;
             }
         }
     };
-    const auto progress = options.execution.progress ? options.execution.progress : [](double) {};
-    exec::run_workers(1, progress, [&](exec::Worker& worker) {
+    exec::run_workers(1, options.execution.progress, [&](exec::Worker& worker) {
         for (Index first = 0; first < options.members; first += width) {
             const int count = static_cast<int>(std::min<Index>(width, options.members - first));
             load(lanes, map, ensemble, first);

@@ -12,9 +12,11 @@ namespace {
 std::pair<double, double> assess(const Likelihood& likelihood, const Innovations& all, Index row) {
     const Vector& weights = likelihood.weights;
     const double count = weights.sum();
-    const double variance =
-        all.standardised.row(row).cwiseAbs2().dot(weights) / count + likelihood.added_variance;
-    const double value = (count * std::log(variance) + all.log_variance.row(row).dot(weights)) / 2;
+    const double squares = all.standardised.row(row).cwiseAbs2().dot(weights);
+    const bool known = likelihood.filter->problem().counts();
+    const double variance = known ? 1 : squares / count + likelihood.added_variance;
+    const double misfit = known ? squares - count : count * std::log(variance);
+    const double value = (misfit + all.log_variance.row(row).dot(weights)) / 2;
     return {variance, std::isfinite(value) ? value : dynamics::infinity};
 }
 
@@ -26,7 +28,7 @@ Matrix slopes(const Matrix& rows, const Vector& steps) {
 
 /// Fisher's scoring: the gradient and the information of a Gaussian's mean and variance.
 std::pair<Vector, Matrix> score(const Innovations& all, const Vector& steps, const Vector& weights,
-                                double variance) {
+                                double variance, bool known) {
     const Vector innovation = all.standardised.row(0);
     Matrix of_mean = slopes(all.standardised, steps);
     Matrix of_variance = slopes(all.log_variance, steps);
@@ -35,7 +37,9 @@ std::pair<Vector, Matrix> score(const Innovations& all, const Vector& steps, con
     Vector gradient = of_mean * pulls + trend / 2;
 
     of_mean += of_variance * (innovation / 2).asDiagonal();
-    of_variance.colwise() -= trend / weights.sum();
+    if (!known) {
+        of_variance.colwise() -= trend / weights.sum();
+    }
     Matrix both(steps.size(), 2 * weights.size());
     both << of_mean * (weights / variance).cwiseSqrt().asDiagonal(),
         of_variance * (weights / 2).cwiseSqrt().asDiagonal();
@@ -67,7 +71,7 @@ Quadratic Likelihood::expand(const Vector& x, const Bounds& bounds) const {
     }
     const Innovations all = filter->innovations(points, start_alike);
     const auto [variance, value] = assess(*this, all, 0);
-    const auto [gradient, information] = score(all, steps, weights, variance);
+    const auto [gradient, information] = score(all, steps, weights, variance, problem.counts());
 
     Quadratic result{x, value, variance, Vector::Zero(x.size()), Matrix::Zero(x.size(), x.size())};
     for (Index i = 0; i < steps.size(); ++i) {
@@ -87,13 +91,13 @@ Quadratic Likelihood::maximise(const Vector& start, const Bounds& bounds, double
 }
 
 Quadratic without_process_noise(const Likelihood& likelihood, Vector x) {
-    const Bounds bounds = bounds_for(*likelihood.filter->problem().data, Loss::Kalman);
+    const Bounds bounds = bounds_for(likelihood.filter->problem(), Loss::Kalman);
     log_ratio(x) = observation_only;
     return likelihood.maximise(x, holding(bounds, x, x.size() - 1, 1));
 }
 
 Quadratic with_parameters(const Likelihood& likelihood, Vector x, const Vector& parameters) {
-    const Bounds bounds = bounds_for(*likelihood.filter->problem().data, Loss::Kalman);
+    const Bounds bounds = bounds_for(likelihood.filter->problem(), Loss::Kalman);
     x.head(parameters.size()) = parameters;
     const Bounds held = holding(bounds, x, 0, parameters.size());
     Quadratic near = likelihood.maximise(x, held);

@@ -2,6 +2,7 @@
 
 #include "dynamics/checks.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace iterata::fitting {
@@ -9,17 +10,22 @@ namespace {
 
 using dynamics::infinity;
 
-void require_in_domain(const Data& data, int variable, Noise noise) {
-    for (Index row = 0; row < data.rows() && noise != Noise::Additive; ++row) {
-        const double value = data.values(row, variable);
-        if (value < 0 || (value == 0 && noise == Noise::Log)) {
-            throw std::invalid_argument(
-                std::string("noise on the ") + (noise == Noise::Log ? "log" : "sqrt") +
-                " scale cannot give " + data.map.variables()[variable] + " = " +
-                dynamics::quote(value) + ", in " + data.place(row) + "; use " +
-                (value == 0 ? "sqrt, which suits counts, or " : "") + "additive");
-        }
+bool can_give(Noise noise, double value) {
+    switch (noise) {
+    case Noise::Log: return value > 0;
+    case Noise::Sqrt: return value >= 0;
+    case Noise::Poisson: return value >= 0 && value == std::floor(value);
+    default: return true;
     }
+}
+
+std::string impossible(Noise noise, const Data& data, Cell cell) {
+    const double value = data.values(cell.row, cell.variable);
+    const std::string scale = noise == Noise::Log ? "log" : "sqrt";
+    return (noise == Noise::Poisson ? "Poisson noise" : "noise on the " + scale + " scale") +
+           " cannot give " + data.map.variables()[cell.variable] + " = " + dynamics::quote(value) +
+           ", in " + data.place(cell.row) + "; use " +
+           (value == 0 ? "sqrt or poisson, which suit counts, or " : "") + "additive";
 }
 
 double least_positive(const Data& data, int variable) {
@@ -63,7 +69,9 @@ void keep_positive(Problem& problem, int i) {
         return;
     }
     problem.floor(i) = 0;
-    if (scale.noise() != Noise::Log) {
+    if (problem.counts()) {
+        problem.low(i) = -100; // a population can be far too small to be seen
+    } else if (scale.noise() != Noise::Log) {
         // Not zero itself, where a root has no slope.
         problem.low(i) =
             std::min(1e-9 * problem.spread(i), scale.of(least_positive(*problem.data, i)));
@@ -89,15 +97,30 @@ double sum_log_slopes(const Problem& problem) {
 
 } // namespace
 
+std::string objection_to(Noise noise, const Data& data) {
+    for (const int i : data.observed) {
+        if (data.is_angle(i) && noise == Noise::Poisson) {
+            return "Poisson noise cannot give " + data.map.variables()[i] +
+                   ", which is an angle; use additive";
+        }
+        for (Index row = 0; row < data.rows() && !data.is_angle(i); ++row) {
+            const double value = data.values(row, i);
+            if (!std::isnan(value) && !can_give(noise, value)) {
+                return impossible(noise, data, {row, i});
+            }
+        }
+    }
+    return "";
+}
+
 Problem::Problem(const Data& source, Noise scale, const Execution& how)
     : data(&source), execution(&how), noise(scale), scales(dimension()),
       scaled(source.values.leftCols(dimension())), centre(dimension()), spread(dimension()),
       low(Vector::Constant(dimension(), -infinity)), high(-low), floor(low) {
     for (const int i : source.observed) {
         scales[i] = Scale(model(), i, noise);
-        require_in_domain(source, i, scales[i].noise());
         for (double& value : scaled.col(i)) {
-            value = scales[i].of(value);
+            value = scales[i].of(counts() ? value + 0.5 : value); // by Jeffreys' prior
         }
         describe_observed(*this, i);
     }
@@ -109,7 +132,7 @@ Problem::Problem(const Data& source, Noise scale, const Execution& how)
     for (const int i : source.observed) {
         keep_positive(*this, i);
     }
-    log_slope = sum_log_slopes(*this);
+    log_slope = counts() ? 0 : sum_log_slopes(*this);
 }
 
 const exec::Kernel& Problem::kernel(const std::string& job, int width,
@@ -119,6 +142,14 @@ const exec::Kernel& Problem::kernel(const std::string& job, int width,
         name += " " + std::to_string(input);
     }
     return data->map.engine().kernel(name, width, build);
+}
+
+std::vector<double> Problem::call_back(std::span<const double> inputs) const {
+    std::vector<double> state(dimension(), dynamics::nan);
+    if (std::ranges::all_of(inputs, [](double x) { return std::abs(x) <= exec::escape_radius; })) {
+        model().callback.step(inputs.first(dimension()), inputs.subspan(dimension()), state);
+    }
+    return state;
 }
 
 void Problem::load_parameters(exec::Lanes& lanes) const {

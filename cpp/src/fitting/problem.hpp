@@ -6,15 +6,21 @@
 
 namespace iterata::fitting {
 
+/// Why noise of this kind cannot have given the data; empty if it can.
+std::string objection_to(Noise noise, const Data& data);
+
 /// The data on one scale of noise. Vectors have an entry for each variable.
 struct Problem {
     Problem(const Data& source, Noise scale, const Execution& how);
 
     [[nodiscard]] const expr::Model& model() const { return data->map.engine().model(); }
     [[nodiscard]] int dimension() const { return data->map.dimension(); }
+    [[nodiscard]] bool counts() const { return noise == Noise::Poisson; }
     /// The kernel for this job, these observed variables, free parameters and scale.
     [[nodiscard]] const exec::Kernel& kernel(const std::string& job, int width,
                                              const std::function<exec::Loop()>& build) const;
+    /// A callback's next state; NaN, without a call, if an input has escaped.
+    [[nodiscard]] std::vector<double> call_back(std::span<const double> inputs) const;
     /// Gives every lane the map's own parameter values.
     void load_parameters(exec::Lanes& lanes) const;
 

@@ -12,7 +12,12 @@ class Scale {
   public:
     Scale() = default;
     Scale(const expr::Model& model, int variable, Noise noise)
-        : period_(model.angles[variable].period), noise_(is_angle() ? Noise::Additive : noise) {}
+        : period_(model.angles[variable].period),
+          noise_(noise == Noise::Poisson ? Noise::Log : noise) {
+        if (is_angle()) {
+            noise_ = Noise::Additive;
+        }
+    }
 
     [[nodiscard]] Noise noise() const { return noise_; }
     [[nodiscard]] bool is_angle() const { return period_ != expr::no_node; }

@@ -101,13 +101,13 @@ Quadratic best_under(const Likelihood& likelihood, const Bounds& bounds,
 } // namespace
 
 Estimates search(const Likelihood& likelihood, const FitOptions& options) {
-    const Data& data = *likelihood.filter->problem().data;
-    const Bounds one_step = bounds_for(data, Loss::OneStep);
+    const Problem& problem = likelihood.filter->problem();
+    const Bounds one_step = bounds_for(problem, Loss::OneStep);
     Estimates found{best_under(likelihood, one_step, options), {}};
     if (options.loss == Loss::OneStep) {
         return found;
     }
-    const Bounds kalman = bounds_for(data, Loss::Kalman);
+    const Bounds kalman = bounds_for(problem, Loss::Kalman);
     found.kalman = best_under(likelihood, kalman, options);
     // Each search may have found a valley that the other missed.
     for (const double ratio : {2.0, -4.0}) {

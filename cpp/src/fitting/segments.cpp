@@ -185,20 +185,12 @@ void SegmentRunner::difference_callback(int lane) {
     for (int row = 0; row < model.inputs(); ++row) {
         inputs[row] = lanes_[row][lane];
     }
-    const auto next = [&] {
-        std::vector<double> state(d_, dynamics::nan);
-        if (std::ranges::all_of(inputs,
-                                [](double x) { return std::abs(x) <= exec::escape_radius; })) {
-            model.callback.step(std::span(inputs).first(d_), std::span(inputs).subspan(d_), state);
-        }
-        return state;
-    };
-    const std::vector<double> here = next();
+    const std::vector<double> here = problem_->call_back(inputs);
     for (Index p = 0; p < data_->parameters; ++p) {
         double& parameter = inputs[data_->estimated[p]];
         const double step = difference_step(*problem_, data_->bounds, p, parameter);
         const double kept = std::exchange(parameter, parameter + step);
-        const std::vector<double> there = next();
+        const std::vector<double> there = problem_->call_back(inputs);
         parameter = kept;
         for (int i = 0; i < d_; ++i) {
             lanes_[rows_.forcing + i * data_->parameters + p][lane] = (there[i] - here[i]) / step;

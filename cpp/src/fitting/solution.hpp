@@ -13,6 +13,7 @@ struct Solution {
     Index segment = 0; // these three are for shooting
     Volley volley = {};
     Paths paths = {};
+    Vector bias = {}; // of the parameters, in a fit to counts
 };
 
 } // namespace iterata::fitting

@@ -4,15 +4,18 @@
 
 namespace iterata::fitting {
 
-Bounds bounds_for(const Data& data, Loss loss) {
+Bounds bounds_for(const Problem& problem, Loss loss) {
     constexpr double most_level = 12;
     constexpr double most_ratio = 8;
+    const Data& data = *problem.data;
     const Index first_level = std::ssize(data.estimated);
     const Index size = first_level + std::ssize(data.observed) + 1;
     Bounds bounds{Vector::Constant(size, -most_level), Vector::Constant(size, most_level)};
     bounds.lower.head(first_level) = data.bounds.lower;
     bounds.upper.head(first_level) = data.bounds.upper;
-    bounds.lower(first_level) = bounds.upper(first_level) = 0;
+    if (!problem.counts()) {
+        bounds.lower(first_level) = bounds.upper(first_level) = 0;
+    }
     bounds.lower(size - 1) = loss == Loss::OneStep ? process_only : observation_only;
     bounds.upper(size - 1) = loss == Loss::OneStep ? process_only : most_ratio;
     return bounds;
@@ -40,7 +43,11 @@ Variances variances_at(const Problem& problem, const Vector& x) {
     for (Index j = 0; j < std::ssize(observed); ++j) {
         total(observed[j]) = std::exp(2 * x(std::ssize(problem.data->estimated) + j));
     }
-    total = (total / total.sum()).cwiseProduct(problem.spread.cwiseAbs2());
+    if (problem.counts()) {
+        total *= 0.1; // a usual variance of a population's logarithm, for the global search
+    } else {
+        total = (total / total.sum()).cwiseProduct(problem.spread.cwiseAbs2());
+    }
     const double ratio = log_ratio(x);
     return {total / (1 + std::exp(-ratio)), total / (1 + std::exp(ratio))};
 }

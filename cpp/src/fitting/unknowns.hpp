@@ -7,6 +7,7 @@ namespace iterata::fitting {
 // The filter's unknowns are, in order: the data's `estimated`; for each observed variable, the
 // logarithm of its noise relative to its spread, that of the first being 0; and the logarithm of
 // the ratio of process variance to observation variance. One whose bounds are equal is held.
+// Counting has a known variance, so for counts there is no common one, and every level is free.
 
 /// The last unknown, where all the noise is in the process: its exponential is infinite.
 inline constexpr double process_only = 1000;
@@ -18,7 +19,7 @@ inline double& log_ratio(Vector& x) { return x(x.size() - 1); }
 inline double log_ratio(const Vector& x) { return x(x.size() - 1); }
 
 /// Bounds for all the unknowns, under Loss::OneStep or Loss::Kalman.
-Bounds bounds_for(const Data& data, Loss loss);
+Bounds bounds_for(const Problem& problem, Loss loss);
 
 /// The same bounds, with `count` unknowns from `first` on held at their values in `x`.
 Bounds holding(Bounds bounds, const Vector& x, Index first, Index count);

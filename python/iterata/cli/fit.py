@@ -1,8 +1,6 @@
 """iterata fit"""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,19 +16,6 @@ from iterata.cli.table_options import Decimal, Header, Sheet
 from iterata.fitting import Fit, FitWarning, fit
 from iterata.fitting.report import aligned
 from iterata.storage.files import PICTURES
-
-# The library's messages, in the command's terms.
-_PHRASES = {
-    "give columns, to pair": "give --column VARIABLE=COLUMN, to pair",
-    "columns names": "--column names",
-    "free names": "--free names",
-    "free must": "--free must",
-    "bounds in free": "bounds in --free",
-    "give params a value, or free its bounds": "give --set a value, or --free its bounds",
-    "give it in params": "give it with --set",
-    "give replicate": "give --replicate",
-    "give dt": "give --dt",
-}
 
 
 def _column_option(help: str) -> Any:
@@ -62,7 +47,12 @@ def command(
     loss: Annotated[
         str, Option(metavar="NAME", help="auto, one_step, shooting or kalman.")
     ] = "auto",
-    noise: Annotated[str, Option(metavar="NAME", help="auto, additive, log or sqrt.")] = "auto",
+    noise: Annotated[
+        str, Option(metavar="NAME", help="auto, additive, log, sqrt or poisson.")
+    ] = "auto",
+    keep_outliers: Annotated[
+        bool, Option("--keep-outliers", help="Fit even values that look like blunders.")
+    ] = False,
     segment: Annotated[float | None, count_option("Rows in a segment of shooting.")] = None,
     bootstrap: Annotated[float, count_option("Refits for the intervals; 0 for none.")] = 399,
     level: Annotated[float, Option(metavar="SHARE", help="Of the intervals.")] = 0.95,
@@ -100,6 +90,7 @@ def command(
         "dt": dt,
         "loss": loss,
         "noise": noise,
+        "keep_outliers": keep_outliers,
         "segment": segment,
         "bootstrap": bootstrap,
         "level": level,
@@ -109,8 +100,10 @@ def command(
         "progress": progress,
     }
     model = find_map(map).with_params(fixed)
-    table = read_table(data, decimal=decimal, sheet=sheet, header=header)
-    with _in_options(), warnings.catch_warnings(action="ignore", category=FitWarning):
+    table = read_table(
+        data, decimal=decimal, sheet=sheet, header=header, codes=[replicate] if replicate else []
+    )
+    with warnings.catch_warnings(action="ignore", category=FitWarning):
         result = fit(model, table, bounds, **keywords)
 
     destination.deliver(result, print)
@@ -119,17 +112,6 @@ def command(
             note(f"Warning: {words}")
     if steps and not json:
         _show_forecast(result, steps)
-
-
-@contextmanager
-def _in_options() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        message = str(error)
-        for phrase, replacement in _PHRASES.items():
-            message = message.replace(phrase, replacement)
-        raise ValueError(message) from None
 
 
 def _show_forecast(result: Fit, steps: int) -> None:

@@ -33,7 +33,8 @@ def fit(
     free: Mapping[str, tuple[float, float]],
     *,
     loss: Literal["auto", "one_step", "shooting", "kalman"] = "auto",
-    noise: Literal["auto", "additive", "log", "sqrt"] = "auto",
+    noise: Literal["auto", "additive", "log", "sqrt", "poisson"] = "auto",
+    keep_outliers: bool = False,
     columns: Mapping[str, Hashable] | None = None,
     time: Hashable | None = None,
     replicate: Hashable | None = None,
@@ -55,7 +56,9 @@ def fit(
     loss: where the noise is. "one_step": in the process. "shooting": in the observations, with
         segments of `segment` rows. "kalman": in both. "auto" chooses by likelihood.
     noise: the scale on which it is additive. "auto" takes the likeliest of "additive", "log"
-        for positive values, and "sqrt" for counts.
+        for positive values, and "sqrt" and "poisson" for counts.
+    keep_outliers: otherwise values that are likelier to be blunders than noise, such as -999 or
+        a slipped decimal point, are fitted as gaps, and named in the notes.
     columns: the column of each variable, if names or order do not tell. A parameter named here
         takes its values from that column, as a treatment or the weather would.
     time, replicate: the columns with each row's time, and the name of its series. Times that are
@@ -73,6 +76,7 @@ def fit(
     options = (
         _position("loss", loss, LOSSES),
         _position("noise", noise, NOISES),
+        bool(keep_outliers),
         0 if segment is None else whole("segment", segment, 2),
         refits,
         0 if max_evals is None else whole("max_evals", max_evals, 1),
@@ -97,6 +101,7 @@ def fit(
         "free": bounds,
         "loss": LOSSES[found["loss"]],
         "noise": NOISES[found["ensemble"]["noise"]],
+        "keep_outliers": bool(keep_outliers),
         "segment": found["segment"] or None,
         "columns": replicates[0].columns,
         "dt": dt,
@@ -152,6 +157,7 @@ def _stacked(replicates: list[Series], dimension: int) -> dict[str, Any]:
     lengths = [len(series.times) for series in replicates]
     return {
         "replicate": np.repeat(np.arange(1, len(lengths) + 1), lengths),
+        "table_row": np.concatenate([series.rows for series in replicates]),
         "time": np.concatenate([series.times for series in replicates]),
         "data": np.concatenate([series.values[:, :dimension] for series in replicates]),
     }
@@ -162,4 +168,7 @@ def _arrays(found: dict[str, Any]) -> dict[str, Any]:
     own = ("states", "predicted", "likelihood", "unknowns", "observations")
     sampled = ("samples", "ends", "process_sd", "observation_sd", "floor")
     arrays = {name: np.asarray(found[name]) for name in own}
+    arrays["outliers"] = np.zeros(arrays["states"].shape, np.bool_)
+    for cell in found["outliers"]:
+        arrays["outliers"][cell] = True
     return arrays | {name: found["ensemble"][name] for name in sampled}

@@ -10,6 +10,7 @@ import numpy as np
 if TYPE_CHECKING:
     from iterata.fitting.result import Fit
 
+_MOST_NAMED = 10
 # By the values of the core's Doubt.
 _REASONS = {
     1: "it has no effect on the predictions that other unknowns cannot undo; fix it or one of them",
@@ -23,7 +24,7 @@ def r_squared(fit: Fit) -> dict[str, float]:
     shares = {}
     for name in fit.observed:
         i = fit.map.variables.index(name)
-        both = ~np.isnan(fit.data[:, i] + fit.predicted[:, i])
+        both = ~np.isnan(fit.data[:, i] + fit.predicted[:, i]) & ~fit.outliers[:, i]
         seen, predicted = fit.data[both, i], fit.predicted[both, i]
         # An angle has no variance to speak of.
         variance = math.nan if name in fit.map.angles else float(seen.var())
@@ -44,15 +45,32 @@ def notes(fit: Fit) -> list[str]:
                 f"{name} is on its {side} bound, {value:g}, so the best value may lie beyond it "
                 "and its interval is not to be trusted"
             )
+    if fit.outliers.any():
+        found.append(_outlier_note(fit))
     counts = fit.data[~np.isnan(fit.data)]
     if fit.noise == "sqrt" and fit.loss != "one_step" and np.mean(counts < 5) > 0.1:
         found.append(
             "many counts are below 5, where the noise of counting is far from Gaussian, "
-            "so the estimates may be biased by more than their intervals show"
+            "so the estimates may be biased by more than their intervals show; "
+            "try the noise poisson"
         )
     if all(share < 0 for share in fit.r_squared.values()):
         found.append("the fitted map predicts the data no better than their mean does")
     return found
+
+
+def _outlier_note(fit: Fit) -> str:
+    rows, variables = np.nonzero(fit.outliers)
+    named = [
+        f"{fit.map.variables[i]} = {fit.data[row, i]:g} in row {fit.table_row[row]}"
+        + f" (replicate {fit.replicate[row]})" * bool(fit.replicate[-1] > 1)
+        for row, i in zip(rows[:_MOST_NAMED], variables, strict=False)
+    ]
+    more = f" and {len(rows) - _MOST_NAMED} more" * (len(rows) > _MOST_NAMED)
+    return (
+        f"left out as too far from the fit to be its noise: {', '.join(named)}{more}; "
+        "correct what is mistaken or, if all are right, set keep_outliers (--keep-outliers)"
+    )
 
 
 def _remark(fit: Fit, name: str) -> str:

@@ -19,12 +19,12 @@ from iterata.fitting.regimes import Dynamics, survey
 from iterata.map import core_of
 
 if TYPE_CHECKING:
-    from iterata.arguments import Floats, Integers
+    from iterata.arguments import Flags, Floats, Integers
     from iterata.dynamics.regimes import Regime
 
 # In the order of the core's enums.
 LOSSES = ("auto", "one_step", "shooting", "kalman")
-NOISES = ("auto", "additive", "log", "sqrt")
+NOISES = ("auto", "additive", "log", "sqrt", "poisson")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -37,8 +37,12 @@ class Fit(Result):
 
     replicate: Integers = array("row")
     """Counted from 1."""
+    table_row: Integers = array("row")
+    """The row of the table that was given, counted from 1; 0 for a step that it left out."""
     time: Floats = array("row")
     data: Floats = array("row", "variable")
+    outliers: Flags = array("row", "variable")
+    """The values of `data` that were taken for blunders, and fitted as gaps."""
     predicted: Floats = array("row", "variable")
     """From the rows before, for the observed variables."""
     states: Floats = array("row", "variable")
@@ -53,7 +57,7 @@ class Fit(Result):
     unknowns: Integers = array(on_grid=False)
     """What AIC counts: the parameters, the unobserved starts and the levels of noise."""
     observations: Integers = array(on_grid=False)
-    """The values that the likelihood counts: all but each replicate's first row."""
+    """The values that were predicted: all but outliers and each replicate's first row."""
     process_sd: Floats = array("variable", on_grid=False)
     """On the scale of `noise`."""
     observation_sd: Floats = array("variable", on_grid=False)
@@ -106,7 +110,7 @@ class Fit(Result):
 
     @property
     def noise(self) -> str:
-        """The scale used: "additive", "log" or "sqrt"."""
+        """The scale used: "additive", "log", "sqrt" or "poisson"."""
         return str(self.settings["noise"])
 
     @property

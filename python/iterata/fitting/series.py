@@ -25,14 +25,16 @@ class Series:
     """A column for each variable, and then for each driver."""
     columns: dict[str, str]
     """Where those came from."""
+    rows: Integers
+    """Each value's row in its table, counted from 1; 0 for a step that the table leaves out."""
 
 
-def _as_frame(source: Any) -> Any:
+def _as_frame(source: Any, replicate: Hashable | None) -> Any:
     """A DataFrame, or None for an array, which need not wait for pandas to load."""
     if isinstance(source, str | os.PathLike):
         from iterata.tables import read_table
 
-        return read_table(source)
+        return read_table(source, codes=[] if replicate is None else [str(replicate)])
     if "pandas" not in sys.modules and not isinstance(source, Mapping):
         return None
     import pandas
@@ -50,8 +52,8 @@ def _as_frame(source: Any) -> Any:
 class _Table:
     """An array, a dict of columns, a DataFrame or a file."""
 
-    def __init__(self, source: Any) -> None:
-        self._frame: Any = _as_frame(source)
+    def __init__(self, source: Any, replicate: Hashable | None = None) -> None:
+        self._frame: Any = _as_frame(source, replicate)
         if self._frame is not None:
             self.labels: list[Hashable] = list(self._frame.columns)
             return
@@ -119,7 +121,8 @@ class Reader:
     def read(self, data: Any) -> tuple[list[Series], float]:
         """The replicates, with NaN in their gaps, and the time that a step takes."""
         sources = data if _holds_replicates(data, self.map.dimension) else [data]
-        found = [series for source in sources for series in self._split(_Table(source))]
+        tables = (_Table(source, self.replicate) for source in sources)
+        found = [series for table in tables for series in self._split(table)]
         found = [series for series in found if series.times.size]
         if not found:
             raise ValueError("the data have too few rows: none of them holds a value")
@@ -151,7 +154,7 @@ class Reader:
                 if times is None
                 else times[rows]
             )
-            yield _trimmed(Series(when, values[rows], sources), self.map.dimension, time)
+            yield _trimmed(Series(when, values[rows], sources, rows + 1), self.map.dimension, time)
 
     def _times(self, table: _Table, time: Hashable, groups: Sequence[Integers]) -> Floats | None:
         """None for a column of words that was only guessed to be the time."""
@@ -194,7 +197,7 @@ def _trimmed(series: Series, dimension: int, time: Hashable | None) -> Series:
             "sort the rows or, if the table holds several series, give replicate the column "
             "that names them"
         )
-    return replace(series, times=times, values=series.values[kept])
+    return replace(series, times=times, values=series.values[kept], rows=series.rows[kept])
 
 
 def _given_step(dt: float | None) -> float:
@@ -230,4 +233,6 @@ def _on_grid(series: Series, dt: float, dimension: int) -> Series:
     values[rows] = series.values
     # A driver keeps its value through rows that the table leaves out.
     values[:, dimension:] = series.values[np.searchsorted(rows, grid, "right") - 1, dimension:]
-    return replace(series, times=np.interp(grid, rows, series.times), values=values)
+    places = np.zeros_like(grid)
+    places[rows] = series.rows
+    return replace(series, times=np.interp(grid, rows, series.times), values=values, rows=places)

@@ -43,6 +43,7 @@ def plot_fit(
         entries += _draw_series(panel, fit, rows, i)
         if future is not None:
             entries += _draw_future(panel, future, i)
+        entries += _draw_outliers(panel, fit, rows, i)
         label(panel, y=fit.map.variables[i])
     label(panels[-1], x="time" + (f", in replicate {number} of {last}" if last > 1 else ""))
     legend(panels[-1], list({words: (art, words) for art, words in entries}.values()), below=True)
@@ -94,8 +95,19 @@ def _draw_series(ax: Axes, fit: Fit, rows: Flags, i: int) -> Entries:
     (line,) = ax.plot(times, values, color=colour, linewidth=0.8)
     if not observed:
         return [(line, words)]
-    (dots,) = ax.plot(times, fit.data[rows, i], "o", color=INK, markersize=2.2, markeredgewidth=0)
+    kept = np.where(fit.outliers, np.nan, fit.data)[rows, i]
+    (dots,) = ax.plot(times, kept, "o", color=INK, markersize=2.2, markeredgewidth=0)
     return [(dots, "data"), (line, words)]
+
+
+def _draw_outliers(ax: Axes, fit: Fit, rows: Flags, i: int) -> Entries:
+    """One beyond the axes sits on their edge, so that it does not flatten the data."""
+    marked = rows & fit.outliers[:, i]
+    if not marked.any():
+        return []
+    values = np.clip(fit.data[marked, i], *ax.set_ylim(ax.get_ylim()))
+    (crosses,) = ax.plot(fit.time[marked], values, "x", color=INK, markersize=5, clip_on=False)
+    return [(crosses, "left out")]
 
 
 def _draw_future(ax: Axes, future: Forecast, i: int) -> Entries:
