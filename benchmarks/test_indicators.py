@@ -64,7 +64,7 @@ def test_finite_time(race):
         "finite-time exponents",
         henon,
         lambda map, **k: it.finite_time_exponents(map, 100, steps=STEPS, **k).exponents,
-        lambda u: plane.finite_time_lyapunov(u, STEPS, 100, HENON, method="ER", transient_time=0),
+        lambda u: plane.finite_time_lyapunov(u, STEPS, 100, HENON, transient_time=0),
     )
     assert ours[..., 0].mean() == pytest.approx(0.419, abs=0.005)
     assert theirs is None or theirs[..., 0].std() == pytest.approx(ours[..., 0].std(), rel=0.1)
@@ -103,7 +103,7 @@ def test_rotation_number(race):
         lambda map, **k: it.rotation_number(map, steps=STEPS, **k),
         lambda u: torus.rotation_number(u, STEPS, K),
     )
-    regular = ours.digits > 8
+    regular = (ours.digits > 8) & (ours.value > 0.01)  # the peer has 1/2 for the main island's 0
     assert regular.any()
     assert theirs is None or np.abs(theirs - ours.value)[regular].max() < 2e-3
 

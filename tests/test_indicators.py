@@ -189,6 +189,14 @@ def test_rotation_on_invariant_curves():
     assert it.rotation_number(spiral, centre=(9, 0)).value == pytest.approx(0, abs=1e-10)
 
 
+def test_rotation_does_not_jump_where_the_momentum_wraps():
+    found = it.rotation_number(standard.with_params(K=0.3), at={"theta": 3, "p": [0.5, 2, 5]})
+    momenta = it.orbit(found.map, at=found.grid.axes, steps=10_000)["p"].mean(axis=1)
+    assert found.value == pytest.approx([0, *momenta[1:] / math.tau], abs=1e-4)
+    flipping = it.rotation_number(henon, over={"a": np.linspace(0.37, 0.9, 50)}, transient=0)
+    assert flipping.value == pytest.approx(0.5, abs=1e-4)
+
+
 def test_birkhoff_averages():
     turning = it.Map("c = cos(2*pi*x); x' = mod(x + w, 1)", params={"w": GOLDEN}, x0=0.1)
     smooth = it.birkhoff_average(turning, "exp(c)", steps=2001)

@@ -107,6 +107,13 @@ def test_the_stable_set_of_a_noninvertible_map():
     )
 
 
+def test_a_manifold_that_cannot_be_traced_does_not_cost_the_others():
+    with pytest.warns(RuntimeWarning, match="multiplier of 0"):
+        found = it.manifolds(it.maps.delayed_logistic, length=3)
+    assert found.unstable
+    assert not found.stable
+
+
 def test_any_units_callbacks_and_threads():
     keywords = {"length": 3, "resolution": 0.02}
     plain = it.manifolds(henon, SADDLE, bounds=SQUARE, threads=1, **keywords)
@@ -144,7 +151,7 @@ def test_files_and_the_command(run):
         (lambda: it.manifolds(henon, period=3), "no saddle"),
         (lambda: it.manifolds(henon.with_params(a=0.2), [1.09, 0.33]), "not a saddle"),
         (lambda: it.manifolds(henon, [5, 5]), "not a cycle"),
-        (lambda: it.manifolds(henon.with_params(b=0)), "no inverse"),
+        (lambda: it.manifolds(henon.with_params(b=0), kind="stable"), "no inverse"),
         (lambda: it.manifolds(henon, resolution=0), "resolution"),
         (lambda: it.manifolds(henon, SADDLE, bounds={"a": (0, 1)}), "bounds"),
     ],

@@ -139,7 +139,8 @@ py::dict from_manifolds(Manifolds result) {
         bounds.append(Range(range.low, range.high));
     }
     return py::dict("saddles"_a = give(result.saddles), "curves"_a = curves, "bounds"_a = bounds,
-                    "invertible"_a = result.invertible, "truncated"_a = result.truncated);
+                    "invertible"_a = result.invertible, "truncated"_a = result.truncated,
+                    "omitted"_a = result.omitted);
 }
 
 } // namespace

@@ -30,6 +30,8 @@ struct Manifolds {
     /// of the manifold, which do not pass through the saddle.
     bool invertible = true;
     bool truncated = false; ///< the limit on the work came before the length
+    /// Why some manifolds could not be traced. If none could, that is an error.
+    std::vector<std::string> omitted;
 };
 
 /// The stable and unstable manifolds of saddle cycles of a planar map, each given by its points.

@@ -21,6 +21,11 @@ struct Direction {
     double multiplier;
 };
 
+/// The saddle is sound, but this manifold of it cannot be traced.
+class Untraceable : public std::invalid_argument {
+    using std::invalid_argument::invalid_argument;
+};
+
 std::string name_of(const Table<double>& cycle) {
     return "the cycle of period " + std::to_string(cycle.rows()) + " through (" +
            quote(cycle(0, 0)) + ", " + quote(cycle(0, 1)) + ")";
@@ -43,8 +48,8 @@ Direction direction_of(Plane& plane, const Table<double>& cycle, bool stable) {
             (std::isnan(large) ? "complex" : quote(large) + " and " + quote(small)));
     }
     if (stable && small == 0) {
-        throw std::invalid_argument(name_of(cycle) + " has a multiplier of 0, so the map has no " +
-                                    "inverse there; ask for the unstable manifold alone");
+        throw Untraceable(name_of(cycle) + " has a multiplier of 0, so the map has no inverse "
+                                           "there to trace its stable manifold with");
     }
     // Each column of M - m I is an eigenvector of the other multiplier.
     product.diagonal().array() -= stable ? large : small;
@@ -107,9 +112,9 @@ class Manifold {
         const double growth = std::abs(direction_.multiplier);
         const double offset = std::max(1e-7 / growth, 1e3 * plane_.noise(saddle(0)));
         if (offset * growth > 0.01) {
-            throw std::invalid_argument(
-                name_of(cycle_) + (stable_ ? " contracts" : " expands") + " by a factor of " +
-                quote(growth) + ", too much for double precision to resolve that manifold here");
+            throw Untraceable(name_of(cycle_) + (stable_ ? " contracts" : " expands") +
+                              " by a factor of " + quote(growth) +
+                              ", too much for double precision to resolve that manifold here");
         }
         return offset;
     }
@@ -241,6 +246,21 @@ class Manifold {
     std::deque<std::pair<Chain, Index>> found_; // each with its point of the cycle
 };
 
+Manifolds trace(Plane& plane, const Table<double>& cycle, Index first_saddle, bool stable,
+                const ManifoldOptions& options) {
+    Manifolds part;
+    try {
+        Manifold manifold(plane, cycle, stable, options);
+        part.invertible = !stable || plane.is_invertible();
+        manifold.trace(part.invertible);
+        part.curves = manifold.curves(first_saddle);
+        part.truncated = manifold.truncated();
+    } catch (const Untraceable& reason) {
+        part.omitted.emplace_back(reason.what());
+    }
+    return part;
+}
+
 void check(const Map& map, const ManifoldOptions& options) {
     if (map.dimension() != 2) {
         throw std::invalid_argument("manifolds needs a planar map, and the dimension of " +
@@ -284,37 +304,37 @@ Manifolds manifolds(const Map& map, const std::vector<Table<double>>& saddles,
 
     // A task is one manifold of one cycle, the unstable first.
     const Index tasks = 2 * std::ssize(saddles);
-    std::vector<std::vector<ManifoldCurve>> curves(tasks);
-    std::mutex noting;
-    const Index threads = map.equations().empty() ? 1 : exec::allowed_threads(options.execution);
+    std::vector<Manifolds> parts(tasks);
+    const auto work = [&](exec::Worker& worker) {
+        for (Index task = 0; (task = worker.claim()) < tasks;) {
+            Plane plane(map, options.execution, view.window, view.world, worker);
+            const bool stable = task % 2 == 1;
+            if (stable ? options.stable : options.unstable) {
+                parts[task] = trace(plane, exact[task / 2], firsts[task / 2], stable, options);
+            }
+            for (Index k = 0; stable && k < exact[task / 2].rows(); ++k) {
+                result.saddles.row(firsts[task / 2] + k) =
+                    plane.shown(exact[task / 2].row(k).transpose());
+            }
+            worker.credit(1 / static_cast<double>(tasks));
+        }
+    };
     const auto progress = [&](double done) {
         if (options.execution.progress) {
             options.execution.progress(done);
         }
     };
-    exec::run_workers(
-        static_cast<int>(std::min(threads, tasks)), progress, [&](exec::Worker& worker) {
-            for (Index task = 0; (task = worker.claim()) < tasks; worker.credit(1.0 / tasks)) {
-                const bool stable = task % 2 == 1;
-                if (!(stable ? options.stable : options.unstable)) {
-                    continue;
-                }
-                Plane plane(map, options.execution, view.window, view.world, worker);
-                Manifold manifold(plane, exact[task / 2], stable, options);
-                const bool invertible = !stable || plane.is_invertible();
-                manifold.trace(invertible);
-                curves[task] = manifold.curves(firsts[task / 2]);
-                const std::scoped_lock lock(noting);
-                result.invertible = result.invertible && invertible;
-                result.truncated = result.truncated || manifold.truncated();
-                for (Index k = 0; k < exact[task / 2].rows(); ++k) {
-                    result.saddles.row(firsts[task / 2] + k) =
-                        plane.shown(exact[task / 2].row(k).transpose());
-                }
-            }
-        });
-    for (std::vector<ManifoldCurve>& some : curves) {
-        std::ranges::move(some, std::back_inserter(result.curves));
+    const Index threads =
+        map.engine().model().opaque() ? 1 : exec::allowed_threads(options.execution);
+    exec::run_workers(static_cast<int>(std::min(threads, tasks)), progress, work);
+    for (Manifolds& part : parts) {
+        std::ranges::move(part.curves, std::back_inserter(result.curves));
+        std::ranges::move(part.omitted, std::back_inserter(result.omitted));
+        result.invertible = result.invertible && part.invertible;
+        result.truncated = result.truncated || part.truncated;
+    }
+    if (result.curves.empty() && !result.omitted.empty()) {
+        throw std::invalid_argument(result.omitted.front());
     }
     return result;
 }

@@ -173,6 +173,11 @@ Point Plane::nearest(Point point, const Rectangle& box) const {
 }
 
 double Plane::beyond(const Point& point, const Rectangle& box) const {
+    // Most points are inside, and need no division.
+    const Eigen::Array2d past = point.array() - box.low;
+    if ((past >= 0).all() && (past <= box.size).all()) {
+        return 0;
+    }
     const Eigen::Array2d place = (nearest(point, box).array() - box.low) / box.size;
     return place.hasNaN() ? dynamics::infinity : (place - 1).max(-place).max(0.0).maxCoeff();
 }

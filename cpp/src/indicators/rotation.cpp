@@ -11,10 +11,13 @@ namespace {
 using namespace indicators;
 
 constexpr double turn = 2 * std::numbers::pi;
-constexpr double slack = 1e-9; // rounding must not send a value to the other end of its range
 
-/// What turns: an angle with a `mod`, a variable with a given period, or two about a centre.
-enum class Kind : std::uint8_t { Lifted, Periodic, Planar };
+enum class Kind : std::uint8_t {
+    Lifted,   // an angle with a `mod`
+    Sheared,  // one that advances by another angle, and so jumps by a turn where that wraps
+    Periodic, // a variable with a given period
+    Planar,   // two about a centre
+};
 
 /// The recorded values. A move that is only known up to whole turns is taken both ways.
 enum Move : std::uint8_t { Shortest, Forwards, AsItIs };
@@ -34,6 +37,28 @@ struct Rotor {
     Kind kind;
     std::vector<int> variables;
 };
+
+/// Whether a multiple of an angle other than `own`, old or new, is a term of the sum.
+bool adds_angle(const expr::Model& model, expr::NodeId sum, int own) {
+    std::vector<bool> is_term(model.graph.size());
+    is_term[sum] = true;
+    for (expr::NodeId id = sum; id >= 0; --id) {
+        const expr::Node& node = model.graph[id];
+        const auto varies = [&](int i) { return model.graph[node.args[i]].varies; };
+        const bool linear = node.op == Op::Add || node.op == Op::Subtract ||
+                            node.op == Op::Negate ||
+                            (node.op == Op::Multiply && varies(0) != varies(1));
+        for (const expr::NodeId operand : node.operands()) {
+            is_term[operand] = is_term[operand] || (is_term[id] && linear);
+        }
+        if (is_term[id] && node.op == Op::Input && node.varies && node.index() != own &&
+            model.angles[node.index()]) {
+            return true;
+        }
+    }
+    return std::ranges::any_of(
+        model.angles, [&](const expr::Angle& angle) { return angle && is_term[angle.wrap]; });
+}
 
 Rotor rotor_of(const Map& map, const RotationOptions& options) {
     const expr::Model& model = map.engine().model();
@@ -66,7 +91,11 @@ Rotor rotor_of(const Map& map, const RotationOptions& options) {
         throw std::invalid_argument(model.variables[chosen[0]] + " is not known to be an angle; " +
                                     "give its period, or wrap its equation in mod");
     }
-    return {options.period == 0 ? Kind::Lifted : Kind::Periodic, chosen};
+    if (options.period != 0) {
+        return {Kind::Periodic, chosen};
+    }
+    const expr::NodeId inside = model.graph[model.angles[chosen[0]].wrap].args[0];
+    return {adds_angle(model, inside, chosen[0]) ? Kind::Sheared : Kind::Lifted, chosen};
 }
 
 void record_with_ranges(Loop& loop, const RotationRows& rows, const std::vector<Expr>& values) {
@@ -133,11 +162,15 @@ class Turning {
 
     void add_moves(Loop& loop) const {
         const int i = rotor_.variables[0];
+        const auto lifted = [&] {
+            return lifted_move(loop, model_, i) * (1 / abs(loop.graph.at(model_.angles[i].period)));
+        };
         if (rotor_.kind == Kind::Lifted) {
-            const Expr period = abs(loop.graph.at(model_.angles[i].period));
-            loop.record = {(lifted_move(loop, model_, i) * (1 / period)).id};
-        } else if (rotor_.kind == Kind::Periodic) {
-            const Expr move = (next_state(loop, i) - loop.row(i)) * (1 / loop.row(rows_.period));
+            loop.record = {lifted().id};
+        } else if (!planar()) {
+            const Expr move = rotor_.kind == Kind::Sheared ? lifted()
+                                                           : (next_state(loop, i) - loop.row(i)) *
+                                                                 (1 / loop.row(rows_.period));
             record_with_ranges(loop, rows_,
                                {move - call(Op::Round, move), move - floor(move), move});
         } else {
@@ -243,16 +276,21 @@ class Turning {
         const auto least = [&](Move move) { return lanes[rows_.least + move][lane]; };
         const auto greatest = [&](Move move) { return lanes[rows_.greatest + move][lane]; };
         // A variable that never jumps, or that drifts away, is not wrapped: it is its own lift.
-        if (!planar() &&
+        if (rotor_.kind == Kind::Periodic &&
             (std::max(-least(AsItIs), greatest(AsItIs)) < 0.5 ||
              std::abs(sums.mean(AsItIs, lane)) * static_cast<double>(options_.steps) > 4)) {
             return {sums.mean(AsItIs, lane), sums.error(AsItIs, lane)};
         }
         // The moves fill an arc, and the way that does not cut it has the smaller range.
-        const Move way = greatest(Forwards) - least(Forwards) < greatest(Shortest) - least(Shortest)
-                             ? Forwards
-                             : Shortest;
+        const auto range = [&](Move move) { return greatest(move) - least(move); };
+        Move way = range(Forwards) < range(Shortest) ? Forwards : Shortest;
+        if (rotor_.kind == Kind::Sheared) {
+            way = range(way) < 0.9 * range(AsItIs) ? way : AsItIs;
+            return {sums.mean(way, lane), sums.error(way, lane)};
+        }
         const double mean = sums.mean(way, lane);
+        // An error must not send the value to the other end of its range.
+        const double slack = 1e-9 + std::min(2 * sums.error(way, lane), 0.01);
         const double whole = planar() ? std::ceil(mean - 0.5 - slack) : std::floor(mean + slack);
         return {mean - whole, sums.error(way, lane)};
     }

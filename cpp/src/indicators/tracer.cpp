@@ -44,17 +44,18 @@ Point Tracer::halfway(int a, int b) const {
 }
 
 int Tracer::middle(int a, int b) {
+    const double straight = 1e-5 * resolution_ * resolution_; // a squared length
     ancestors_.clear();
     while (vertices_[a].parent >= 0 && vertices_[b].parent >= 0 &&
            ancestors_.size() < most_ancestors &&
-           (ancestors_.empty() || !(plane_->distance(at(a), at(b)) <= 1e-7))) {
+           (ancestors_.empty() || !(plane_->offset(at(a), at(b)).squaredNorm() <= straight))) {
         ancestors_.emplace_back(a, b);
         a = vertices_[a].parent;
         b = vertices_[b].parent;
     }
     int vertex = add(halfway(a, b));
     for (auto pair = ancestors_.rbegin(); pair != ancestors_.rend(); ++pair) {
-        vertex = descend(vertex, halfway(pair->first, pair->second));
+        vertex = descend(vertex, backwards_ ? halfway(pair->first, pair->second) : at(vertex));
     }
     return vertex;
 }
@@ -81,10 +82,9 @@ void Tracer::refine(int a, int b, int depth, int losses) {
         return;
     }
     const bool whole = usable(a) && usable(b);
-    const Point& end = at(usable(a) ? a : b);
-    const bool hidden = !plane_->in_window(end) && !plane_->in_window(at(b));
-    const bool hopeless =
-        !whole && (plane_->beyond_world(end) > far / 4 || (hidden && ++losses > 8));
+    const Point& end = at(whole || usable(a) ? a : b);
+    const bool hopeless = !whole && (plane_->beyond_world(end) > far / 4 ||
+                                     (!plane_->in_window(end) && ++losses > 8));
     if (hopeless || depth == deepest) {
         lift_pen();
         emit(b);

@@ -112,6 +112,9 @@ def manifolds(
     if found["truncated"]:
         message = "the limit on the work came first, so a manifold is shorter than length"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
+    if omitted := found["omitted"]:
+        message = f"left out {len(omitted)} of the manifolds: {omitted[0]}"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
     curves = found["curves"]
     edges = {name: list(pair) for name, pair in zip(map.variables, found["bounds"], strict=True)}
     settings = {"bounds": edges, "kind": kind, "length": length, "resolution": resolution}
