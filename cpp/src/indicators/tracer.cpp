@@ -100,8 +100,16 @@ void Tracer::refine(int a, int b, int depth, int losses) {
     if (backwards_ && usable(m) && !at(b).allFinite()) { // it may only have had a poor guess
         vertices_[b].point = plane_->preimage(at(vertices_[b].parent), at(m));
     }
-    refine(a, m, depth + 1, losses);
-    refine(m, b, depth + 1, losses);
+    // The halves of a straight segment need only be short enough.
+    const bool straight = whole && usable(m) && bend(a, m, b) <= most_bend / 2 &&
+                          plane_->coarseness(at(a), at(b), resolution_) <= 4;
+    for (const auto& [from, to] : {std::pair(a, m), std::pair(m, b)}) {
+        if (straight && plane_->coarseness(at(from), at(to), resolution_) <= 1) {
+            emit(to);
+        } else {
+            refine(from, to, depth + 1, losses);
+        }
+    }
 }
 
 void Tracer::emit(int vertex) {
