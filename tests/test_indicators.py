@@ -193,6 +193,11 @@ def test_rotation_does_not_jump_where_the_momentum_wraps():
     found = it.rotation_number(standard.with_params(K=0.3), at={"theta": 3, "p": [0.5, 2, 5]})
     momenta = it.orbit(found.map, at=found.grid.axes, steps=10_000)["p"].mean(axis=1)
     assert found.value == pytest.approx([0, *momenta[1:] / math.tau], abs=1e-4)
+    centred = it.Map("x' = mod(x + y', 1); y' = mod(y + 0.05*sin(2*pi*x) + 0.5, 1) - 0.5")
+    found = it.rotation_number(centred, at={"x": 0.5, "y": [-0.3, 0.49]})
+    mean = it.orbit(centred, x0=(0.5, -0.3), steps=10_000)["y"].mean()
+    assert found.value == pytest.approx([mean, 0.5], abs=1e-4)
+    assert found.digits.min() > 8
     flipping = it.rotation_number(henon, over={"a": np.linspace(0.37, 0.9, 50)}, transient=0)
     assert flipping.value == pytest.approx(0.5, abs=1e-4)
 
@@ -357,6 +362,16 @@ def test_results_survive_files_and_executors(analysis, tmp_path):
         assert (repr(copy), copy.settings) == (repr(result), result.settings)
         np.testing.assert_equal(arrays(copy), arrays(result))
     assert (tmp_path / "result.csv").read_text().startswith("a,b,")
+
+
+@pytest.mark.parametrize("name", ["history", "gali", "rotation", "escapes", "displacement"])
+def test_long_jobs_can_be_stopped(name):
+    def stop(share):
+        raise InterruptedError
+
+    turning = it.Map("x' = 0.6*x - 0.8*y; y' = 0.8*x + 0.6*y", x0=(0.1, 0))
+    with pytest.raises(InterruptedError):
+        ANALYSES[name](turning, steps=1e13, progress=stop)
 
 
 def test_axes_are_labelled_with_steps(tmp_path):

@@ -16,7 +16,8 @@ enum ClockRow : std::uint8_t {
     Step,
     Length = Step + 2,
     Weight = Length + 2,
-    End = Weight + 2
+    End = Weight + 3 // a spare row, since `multiply` takes three in one pass, and two in two
+
 };
 
 /// The weights of a group's steps in the whole run, and in its half.
@@ -38,7 +39,8 @@ Averager::Averager(Block& block, const Kernel& kernel)
       cells_(std::max(exec::widest_vector, recorded_ * block.lanes.width())),
       chunk_(Block::longest_chunk(kernel.cost(), block.lanes.width() == 1 ? 16 * group : group)),
       tape_(static_cast<int>(chunk_ * recorded_), block.lanes.width()), clock_(End, group),
-      padded_(group * exec::widest_vector), partial_(2 * cells_) {
+      padded_(group * exec::widest_vector), partial_(3 * cells_) {
+    clock_.fill(Weight, 3, 0);
     std::iota(clock_[Offset], clock_[Offset] + group, 0.5);
 }
 
@@ -74,7 +76,7 @@ void Averager::add(Index step, Index count, Sums& half) {
         }
         values = padded_.data();
     }
-    exec::multiply({.rows = 2,
+    exec::multiply({.rows = 3,
                     .depth = count,
                     .width = cells_,
                     .left = clock_[Weight],

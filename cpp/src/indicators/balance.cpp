@@ -19,6 +19,7 @@ void add_sizes(Loop& loop, const expr::Model& model) {
     }
     std::vector<Expr> pulled = own;
     std::vector<Expr> rooms;
+    rooms.reserve(rows.dimension);
     for (int i = 0; i < rows.dimension; ++i) {
         rooms.push_back(model.angles[i] ? own[i] : loop.row(rows.rooms + i));
     }

@@ -8,6 +8,12 @@ namespace {
 
 Expr both(Expr a, Expr b) { return a.constant() == 1 ? b : call(Op::And, a, b); }
 
+[[noreturn]] void refuse_order(const std::string& keyword, const std::string& text,
+                               const Interval& range) {
+    throw std::invalid_argument(keyword + " must give '" + text + "' its lower edge first, not (" +
+                                quote(range.low) + ", " + quote(range.high) + ")");
+}
+
 } // namespace
 
 Region::Region(const Job& job, const EscapeOptions& options)
@@ -27,9 +33,7 @@ Region::Sides Region::sides_of(const Box& box, const std::string& keyword) {
     name_ += "\n" + keyword;
     for (const auto& [text, range] : box) {
         if (!(range.low <= range.high)) {
-            throw std::invalid_argument(keyword + (" must give '" + text) +
-                                        "' its lower edge first, not (" + quote(range.low) + ", " +
-                                        quote(range.high) + ")");
+            refuse_order(keyword, text, range);
         }
         const auto found = std::ranges::find(variables, text);
         const int i = found == variables.end() ? -1 : static_cast<int>(found - variables.begin());

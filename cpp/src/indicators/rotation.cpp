@@ -1,5 +1,6 @@
 #include "expr/derivative.hpp"
 #include "indicators/averager.hpp"
+#include "indicators/rotor.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,13 +12,6 @@ namespace {
 using namespace indicators;
 
 constexpr double turn = 2 * std::numbers::pi;
-
-enum class Kind : std::uint8_t {
-    Lifted,   // an angle with a `mod`
-    Sheared,  // one that advances by another angle, and so jumps by a turn where that wraps
-    Periodic, // a variable with a given period
-    Planar,   // two about a centre
-};
 
 /// The recorded values. A move that is only known up to whole turns is taken both ways.
 enum Move : std::uint8_t { Shortest, Forwards, AsItIs };
@@ -32,71 +26,6 @@ struct RotationRows : Rows {
     int offset = take(2);   // from the centre, at the end
     int jacobian = take(4); // there
 };
-
-struct Rotor {
-    Kind kind;
-    std::vector<int> variables;
-};
-
-/// Whether a multiple of an angle other than `own`, old or new, is a term of the sum.
-bool adds_angle(const expr::Model& model, expr::NodeId sum, int own) {
-    std::vector<bool> is_term(model.graph.size());
-    is_term[sum] = true;
-    for (expr::NodeId id = sum; id >= 0; --id) {
-        const expr::Node& node = model.graph[id];
-        const auto varies = [&](int i) { return model.graph[node.args[i]].varies; };
-        const bool linear = node.op == Op::Add || node.op == Op::Subtract ||
-                            node.op == Op::Negate ||
-                            (node.op == Op::Multiply && varies(0) != varies(1));
-        for (const expr::NodeId operand : node.operands()) {
-            is_term[operand] = is_term[operand] || (is_term[id] && linear);
-        }
-        if (is_term[id] && node.op == Op::Input && node.varies && node.index() != own &&
-            model.angles[node.index()]) {
-            return true;
-        }
-    }
-    return std::ranges::any_of(
-        model.angles, [&](const expr::Angle& angle) { return angle && is_term[angle.wrap]; });
-}
-
-Rotor rotor_of(const Map& map, const RotationOptions& options) {
-    const expr::Model& model = map.engine().model();
-    std::vector<int> chosen;
-    for (const std::string& name : options.variables) {
-        chosen.push_back(map.input_index(name, "variable"));
-        if (chosen.back() >= map.dimension()) {
-            throw std::invalid_argument("variable names '" + name + "', which is a parameter");
-        }
-    }
-    if (chosen.empty()) {
-        const auto angle = std::ranges::find_if(model.angles, &expr::Angle::operator bool);
-        const bool none = angle == model.angles.end();
-        chosen = {none ? 0 : static_cast<int>(angle - model.angles.begin())};
-        if (map.dimension() > 1 && (options.centre || (none && options.period == 0))) {
-            chosen = {0, 1};
-        }
-    }
-    if (chosen.size() > 2 || (chosen.size() == 2 && chosen[0] == chosen[1])) {
-        throw std::invalid_argument("variable must be one angle or two different variables, not " +
-                                    expr::list_names(options.variables));
-    }
-    if (chosen.size() == 2 ? options.period != 0 : options.centre.has_value()) {
-        throw std::invalid_argument("period goes with one variable, and centre with two");
-    }
-    if (chosen.size() == 2) {
-        return {Kind::Planar, chosen};
-    }
-    if (options.period == 0 && !model.angles[chosen[0]]) {
-        throw std::invalid_argument(model.variables[chosen[0]] + " is not known to be an angle; " +
-                                    "give its period, or wrap its equation in mod");
-    }
-    if (options.period != 0) {
-        return {Kind::Periodic, chosen};
-    }
-    const expr::NodeId inside = model.graph[model.angles[chosen[0]].wrap].args[0];
-    return {adds_angle(model, inside, chosen[0]) ? Kind::Sheared : Kind::Lifted, chosen};
-}
 
 void record_with_ranges(Loop& loop, const RotationRows& rows, const std::vector<Expr>& values) {
     for (int i = 0; i < std::ssize(values); ++i) {
@@ -167,10 +96,15 @@ class Turning {
         };
         if (rotor_.kind == Kind::Lifted) {
             loop.record = {lifted().id};
-        } else if (!planar()) {
-            const Expr move = rotor_.kind == Kind::Sheared ? lifted()
-                                                           : (next_state(loop, i) - loop.row(i)) *
-                                                                 (1 / loop.row(rows_.period));
+        } else if (rotor_.kind == Kind::Sheared) {
+            // As written, and cut opposite the other angle's wrap, which is at 0 or at half a turn.
+            const Expr move = lifted();
+            const bool at_zero =
+                loop.graph.at(model_.angles[added_angle(model_, i)].start).constant() == 0;
+            record_with_ranges(loop, rows_,
+                               {move, move - (at_zero ? call(Op::Round, move) : floor(move))});
+        } else if (rotor_.kind == Kind::Periodic) {
+            const Expr move = (next_state(loop, i) - loop.row(i)) * (1 / loop.row(rows_.period));
             record_with_ranges(loop, rows_,
                                {move - call(Op::Round, move), move - floor(move), move});
         } else {
@@ -273,8 +207,13 @@ class Turning {
         if (planar() && ends_at_centre(lanes, lane)) {
             return {turn_of_multiplier(lanes, lane), 0};
         }
-        const auto least = [&](Move move) { return lanes[rows_.least + move][lane]; };
-        const auto greatest = [&](Move move) { return lanes[rows_.greatest + move][lane]; };
+        const auto least = [&](int value) { return lanes[rows_.least + value][lane]; };
+        const auto greatest = [&](int value) { return lanes[rows_.greatest + value][lane]; };
+        const auto range = [&](int value) { return greatest(value) - least(value); };
+        if (rotor_.kind == Kind::Sheared) {
+            const int way = range(1) < 0.9 * range(0) ? 1 : 0;
+            return {sums.mean(way, lane), sums.error(way, lane)};
+        }
         // A variable that never jumps, or that drifts away, is not wrapped: it is its own lift.
         if (rotor_.kind == Kind::Periodic &&
             (std::max(-least(AsItIs), greatest(AsItIs)) < 0.5 ||
@@ -282,12 +221,7 @@ class Turning {
             return {sums.mean(AsItIs, lane), sums.error(AsItIs, lane)};
         }
         // The moves fill an arc, and the way that does not cut it has the smaller range.
-        const auto range = [&](Move move) { return greatest(move) - least(move); };
-        Move way = range(Forwards) < range(Shortest) ? Forwards : Shortest;
-        if (rotor_.kind == Kind::Sheared) {
-            way = range(way) < 0.9 * range(AsItIs) ? way : AsItIs;
-            return {sums.mean(way, lane), sums.error(way, lane)};
-        }
+        const Move way = range(Forwards) < range(Shortest) ? Forwards : Shortest;
         const double mean = sums.mean(way, lane);
         // An error must not send the value to the other end of its range.
         const double slack = 1e-9 + std::min(2 * sums.error(way, lane), 0.01);

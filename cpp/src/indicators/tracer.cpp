@@ -3,6 +3,7 @@
 #include "dynamics/checks.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace iterata::indicators {
 namespace {
@@ -54,8 +55,8 @@ int Tracer::middle(int a, int b) {
         b = vertices_[b].parent;
     }
     int vertex = add(halfway(a, b));
-    for (auto pair = ancestors_.rbegin(); pair != ancestors_.rend(); ++pair) {
-        vertex = descend(vertex, backwards_ ? halfway(pair->first, pair->second) : at(vertex));
+    for (const auto& [left, right] : std::views::reverse(ancestors_)) {
+        vertex = descend(vertex, backwards_ ? halfway(left, right) : at(vertex));
     }
     return vertex;
 }

@@ -110,7 +110,7 @@ def _align(
     if times is None and not job.grid.shape:
         times = DEFAULT_TIMES
     taken = None if times is None else sample_times(times, job.steps)
-    options = [real("threshold", threshold), [] if taken is None else taken]
+    options: list[object] = [real("threshold", threshold), [] if taken is None else taken]
     names = "threshold", "times", "count"
     if count is None:
         arrays = job.run(_core.sali, *options, names=names[:2], **running)

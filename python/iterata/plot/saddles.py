@@ -29,8 +29,8 @@ def draw_manifolds(result: Manifolds, ax: Axes | None) -> Axes:
         if curves:
             lines = LineCollection(curves, color=colour, linewidth=0.6, zorder=3)
             entries.append((ax.add_collection(lines, autolim=False), name))
-    style = marker("o", "white", 4.5) | {"scalex": False, "scaley": False}
-    entries.append((ax.plot(*result.saddles.T, **style)[0], "saddle"))
+    (dots,) = ax.plot(*result.saddles.T, scalex=False, scaley=False, **marker("o", "white", 4.5))
+    entries.append((dots, "saddle"))
     if fresh:
         x, y = result.bounds.values()
         ax.set(xlim=x, ylim=y)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -98,10 +99,11 @@ def _spread(array: Array, labels: Mapping[str, NDArray[Any]]) -> list[_Column]:
         return [_Column(array.name, array.values, array.words)]
     prefix = {"states": "", "exponents": "exponent_"}.get(array.name, f"{array.name}_")
     across = [labels[dim] for dim in array.dims if dim in _ACROSS]
-    places = product(*(range(len(names)) for names in across))
+    leading = array.values.shape[: -len(across)]
+    values = array.values.reshape(*leading, math.prod(map(len, across)))
     return [
-        _Column(prefix + "_".join(map(str, names)), array.values[..., *place], array.words)
-        for names, place in zip(product(*across), places, strict=True)
+        _Column(prefix + "_".join(map(str, names)), values[..., i], array.words)
+        for i, names in enumerate(product(*across))
     ]
 
 
