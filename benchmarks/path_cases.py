@@ -14,7 +14,7 @@ import torch
 
 import iterata as it
 
-PREY = it.Map("N' = N*exp(r*(1 - N) - P); P' = c*N*P", params={"r": 2.3, "c": 2.85}, x0=(0.5, 0.5))
+PREY = it.Map("N' = N*exp(r*(1 - N) - P); P' = c*N*P", params={"r": 2.3, "c": 2.98}, x0=(0.5, 0.5))
 HARPER = it.Map(
     "p' = mod(p + K*sin(q), 2*pi); q' = mod(q - L*sin(p'), 2*pi)",
     params={"K": 1.6, "L": 1.4},
@@ -90,7 +90,7 @@ def _(size):
 
 @case("orbit", "steps", 10, 100_000)
 def _(steps):
-    command = f"orbit {written(PREY)} --set c=2.85 --steps {steps} -o orbit.csv"
+    command = f"orbit {written(PREY)} --set c=2.98 --steps {steps} -o orbit.csv"
     return Job(lambda: it.orbit(PREY, steps=steps), command)
 
 
