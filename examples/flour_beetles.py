@@ -27,6 +27,7 @@ fit = it.fit(
     replicate="rep",
     loss="one_step",
     noise="sqrt",
+    keep_outliers=True,
 )
 print(fit, end="\n\n")
 
