@@ -23,7 +23,7 @@ def stubtest():
 def arities(node, path=()):
     """stubtest cannot read the signatures of pybind11, which are in the docstrings."""
     for child in node.body:
-        if isinstance(child, ast.ClassDef):
+        if isinstance(child, ast.ClassDef) and not child.name.startswith("_"):
             yield from arities(child, (*path, child.name))
         elif isinstance(child, ast.FunctionDef):
             function = reduce(getattr, (*path, child.name), _core)
