@@ -149,8 +149,9 @@ def peers(development):
     import nolds
 
     series, labels, *_ = target_set(development)
-    ours = np.mean(recalls(probabilities(series).argmax(1), labels))
-    print(f"Regular against chaotic. Ours, with 'noise' as an error: {ours:.1%}")
+    said = probabilities(series).argmax(1)
+    ours, either = (np.mean(recalls(each, labels)) for each in (said, np.minimum(said, 1)))
+    print(f"Regular against chaotic. Ours: {ours:.1%}, or {either:.1%} if noise counts as chaotic")
     damping = (0, 0.03, 0.1, 0.3, 1, 3)
     tests = np.transpose([zero_one(x, damping) for x in series])
     scores = {f"0-1 test, damping {size}": k for size, k in zip(damping, tests, strict=True)}

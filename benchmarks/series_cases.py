@@ -1,4 +1,4 @@
-"""Maps, flows and random processes that had no part in training or tuning `classify_series`."""
+"""Maps and flows that had no part in making `classify_series`, and random processes."""
 
 import numpy as np
 from scipy.signal import lfilter
@@ -126,9 +126,12 @@ PROCESSES = {
     "uniform": lambda random, n: random.uniform(size=n),
     "AR(1)": lambda random, n: autoregression(random, n, random.uniform(-0.95, 0.99)),
     "AR(2)": resonance,
+    "AR(1), uniform shocks": lambda random, n: lfilter(
+        [1], [1, random.uniform(-0.95, 0.95)], random.uniform(-1, 1, n)
+    ),
     "random walk": lambda random, n: random.normal(size=n).cumsum(),
     "trend": lambda random, n: autoregression(random, n, 0.5) + np.linspace(0, 10, n),
-    # Training has none of the kinds below.
+    # Training has relatives of these, but not these.
     "ARFIMA": long_memory,
     "stochastic volatility": lambda random, n: (
         random.normal(size=n) * np.exp(0.25 * autoregression(random, n, 0.95))

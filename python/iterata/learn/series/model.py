@@ -22,7 +22,8 @@ NOTES = {"series_features": features.VERSION, "classes": list(LABELS)}
 
 class Model:
     def __init__(self, path: Path) -> None:
-        self._network = OnnxModel(path)
+        # The network is too small to gain from threads, and without them it survives a fork.
+        self._network = OnnxModel(path, threads=1)
         found = {key: self._network.notes.get(key) for key in NOTES}
         if found != NOTES:
             raise ValueError(f"{path} is marked {found}, but this iterata needs {NOTES}")
