@@ -1,8 +1,12 @@
+import os
 import shlex
 
 import pytest
 
 from iterata.cli import main
+
+# For the tests that import ONNX Runtime themselves.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 @pytest.fixture

@@ -11,8 +11,10 @@ import onnx
 import onnxruntime
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -20,6 +22,7 @@ from test_fuzzy_systems import SETS
 from test_training_commands import patients
 
 import iterata as it
+from iterata.export import OnnxModel
 from iterata.fuzzy import (
     FuzzySet,
     Input,
@@ -102,6 +105,16 @@ def test_scikit_learn(path):
     machine = make_pipeline(StandardScaler(), SVC()).fit(X, LABELS)
     it.export_onnx(machine, path, X)
     assert (run_file(path, UNSEEN.astype(np.float32)) == machine.predict(UNSEEN)).all()
+
+
+def test_searches_and_columns_by_name(path):
+    frame = pd.DataFrame(X, columns=list("abc"))
+    picking = make_column_transformer((StandardScaler(), ["c", "a"]), remainder="passthrough")
+    pipeline = make_pipeline(picking, HBMOClassifier(max_evals=300))
+    model = GridSearchCV(pipeline, {"hbmoclassifier__alpha": [0.1]}, cv=2).fit(frame, LABELS)
+    it.export_onnx(model, path, frame)
+    (found,) = OnnxModel(path)(frame[["c", "a", "b"]])
+    np.testing.assert_allclose(found, model.predict_proba(frame), atol=1e-5)
 
 
 def test_values_that_float32_cannot_tell_apart(path):

@@ -37,6 +37,7 @@ def network():
 
 def test_a_network_in_training_is_exported_as_it_predicts_and_left_alone(path):
     model = network().double()
+    model.last = model(torch.randn(2, 1, 5, 5).double())
     it.export_onnx(model, path, torch.randn(1, 1, 5, 5).double())
     assert model.training
     assert model[0].weight.dtype == torch.float64
@@ -75,7 +76,8 @@ class Maps(nn.Module):
 def test_every_function_of_a_map(path):
     model = Maps()
     it.export_onnx(model, path, torch.rand(4, 3))
-    assert_agrees(model, path, torch.randn(200, 3))
+    on_the_axes = torch.tensor([[0, -2, 0], [0, 2, 0], [1, -0.7, 0], [-1, -0.7, 0]])
+    assert_agrees(model, path, torch.cat([torch.randn(200, 3), on_the_axes]))
 
 
 def test_a_chaotic_map_is_checked_over_one_step(path):

@@ -105,6 +105,11 @@ def test_a_1d_map_is_an_activation_and_takes_parameters_by_example():
     assert_close(layer(x), 3 * x * (1 - x))
     rates = torch.arange(4.0)[:, None]
     assert_close(layer(x, {"r": rates}), rates * x * (1 - x))
+    assert_close(layer(x[:, :1], {"r": rates[:, 0]}), layer(x[:, 0], {"r": rates})[:, None])
+    assert MapLayer(it.maps.henon)(x[:, :2], {"a": rates}).shape == (4, 2)
+    assert MapLayer(it.maps.henon)(x[0, :2], {"a": rates[:, 0]}).shape == (4, 2)
+    with pytest.raises(ValueError, match="would multiply the states"):
+        layer(x, {"r": torch.ones(3, 1, 1, 1)})
     assert layer.orbit(x).shape == (4, 5, 2, 1)
     assert layer.orbit(x[:, :1]).shape == (4, 2, 1)
 
@@ -128,6 +133,31 @@ def test_learns_a_parameter():
     fresh = MapLayer(truth.with_params(pop=0))
     fresh.load_state_dict(torch.load(io.BytesIO(file.getvalue())))
     assert fresh.params == layer.params
+
+
+def test_training_takes_an_angle_s_error_the_short_way_round():
+    m = it.Map("t' = mod(t + w + k*sin(2*pi*t), 1)", params={"w": 0.37, "k": 0.1}, x0=0.1)
+    states, layer = it.orbit(m, steps=200).states, MapLayer(m.with_params(w=0.3))
+    it.nn.train(layer, states[:-1], states[1:], loss="squared", learning_rate=0.01, epochs=50)
+    assert layer.params == pytest.approx(m.params, abs=1e-3)
+
+
+def test_a_failed_training_leaves_the_layer_as_it_was():
+    layer, x = MapLayer(it.Map("x' = sqrt(a)*x", params={"a": 1.0})), np.ones((400, 1))
+    with pytest.raises(ValueError, match="not finite"):
+        it.nn.train(layer, x, 0 * x, loss="squared", learning_rate=0.5)
+    assert layer.params == {"a": 1}
+    with pytest.warns(UserWarning, match="weights are those of epoch"):
+        it.nn.train(layer, x, 0 * x, loss="squared", learning_rate=0.05, validation=0)
+    assert 0 < layer.params["a"] < 0.5
+
+
+def test_training_a_float32_network_that_begins_with_a_map():
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    model = torch.nn.Sequential(MapLayer(it.maps.henon, learn=False), torch.nn.LazyLinear(1))
+    targets = 2 * x[:, 0]  # flat, against the model's column
+    it.nn.train(model, x, targets, loss=lambda a, b: (a - b).square().mean(), learning_rate=0.3)
+    np.testing.assert_allclose(it.nn.predict(model, x)[:, 0], targets, atol=0.05)
 
 
 def test_compiled_whole():

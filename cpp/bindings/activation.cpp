@@ -56,7 +56,7 @@ void bind_activation(py::module_& module) {
             nodes.append(
                 py::make_tuple(op, py::tuple(py::cast(operands)), value, varies, in_a_root));
         }
-        return py::make_tuple(nodes, listing.next);
+        return py::make_tuple(nodes, listing.next, listing.periods);
     });
 }
 

@@ -29,7 +29,10 @@ NodeId slope_of(expr::Graph& graph, NodeId body) {
 
 Listing list_graph(const expr::Model& model) {
     expr::Graph graph = model.graph;
-    Listing listing{.nodes = {}, .next = model.next};
+    Listing listing{.nodes = {}, .next = model.next, .periods = {}};
+    for (const expr::Angle& angle : model.angles) {
+        listing.periods.push_back(angle.period);
+    }
     for (NodeId id = 0; id < graph.size(); ++id) {
         const expr::Node node = graph[id]; // a copy, since slopes make the graph grow
         std::vector<NodeId> operands(node.operands().begin(), node.operands().end());

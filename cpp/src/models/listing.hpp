@@ -18,7 +18,8 @@ struct ListedNode {
 
 struct Listing {
     std::vector<ListedNode> nodes;
-    std::vector<expr::NodeId> next; // for each variable
+    std::vector<expr::NodeId> next;    // for each variable
+    std::vector<expr::NodeId> periods; // likewise; no_node for one that is no angle
 };
 
 Listing list_graph(const expr::Model& model);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,9 @@ import numpy as np
 import pandas as pd
 from onnx import compose, helper, numpy_helper
 from sklearn.base import is_classifier
+from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
 from iterata.arguments import floats, show
@@ -38,6 +41,7 @@ def convert(model: Any, example: Any) -> Conversion:
         return _convert_table_model(model, example)
     if hasattr(model, "fit"):
         check_is_fitted(model)
+    model = getattr(model, "best_estimator_", model)
     names = _column_names(model)
     rows, outputs = _rows(example, names), _outputs_of(model, names)
     exact = outputs(rows)[0]
@@ -85,6 +89,8 @@ def _rows(example: Any, names: list[str]) -> NDArray[Any]:
     rows = floats("example", example)
     if rows.ndim != 2 or rows.size == 0:
         raise ValueError(f"example must be one or more rows of inputs, not of shape {rows.shape}")
+    if names and rows.shape[1] != len(names):
+        raise ValueError(f"example has {rows.shape[1]} columns, but the model takes {show(names)}")
     return rows
 
 
@@ -139,6 +145,7 @@ def _by_skl2onnx(model: Any, rows: NDArray[Any]) -> onnx.ModelProto:
     from skl2onnx import to_onnx
     from skl2onnx.common.data_types import FloatTensorType
 
+    model = _by_position(model)
     last = model[-1] if isinstance(model, Pipeline) else model
     try:
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
@@ -148,10 +155,24 @@ def _by_skl2onnx(model: Any, rows: NDArray[Any]) -> onnx.ModelProto:
                 target_opset={"": OPSET, "ai.onnx.ml": 3},
                 options={id(last): {"zipmap": False}} if hasattr(last, "predict_proba") else None,
             )
-    except RuntimeError as error:
+    except (KeyError, RuntimeError) as error:
         reason = str(error).partition("\n")[0]
         raise TypeError(f"{type(model).__name__} cannot be exported: {reason}") from None
     return proto
+
+
+def _by_position(model: Any) -> Any:
+    """With numbers for the names by which a first step picks columns, since the input has none."""
+    if not (isinstance(model, Pipeline) and isinstance(model[0], ColumnTransformer)):
+        return model
+    model = copy.deepcopy(model)
+    places = np.arange(model[0].n_features_in_)
+    row = pd.DataFrame([places], columns=_column_names(model) or None)
+    model[0].transformers_ = [
+        (name, step, np.ravel(_safe_indexing(row, columns, axis=1)).tolist())
+        for name, step, columns in model[0].transformers_
+    ]
+    return model
 
 
 def _one_output(model: Any, proto: onnx.ModelProto, shape: tuple[int, ...]) -> onnx.ModelProto:

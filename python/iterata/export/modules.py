@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def convert(module: nn.Module, example: Any, *, one_step: bool = False) -> Conversion:
     """A copy is exported: on the CPU, in float32 and in evaluation mode."""
     require("torch", "export_onnx of a torch module", "onnxscript")
-    module = copy.deepcopy(module).to("cpu", torch.float32).eval()
+    module = _copy_of(module).to("cpu", torch.float32).eval()
     for layer in _iterating(module) if one_step else ():
         layer.steps = 1
     arrays = [_array(each) for each in (example if _is_several(example) else [example])]
@@ -65,7 +65,16 @@ def convert(module: nn.Module, example: Any, *, one_step: bool = False) -> Conve
         raise ValueError(f"torch cannot export the model with a free batch: {reason}") from error
     assert program is not None
     _tidy(program.model)
-    return Conversion(program.model_proto, arrays, outputs)
+    names = list(getattr(example, "columns", ()))
+    notes = {"columns": names} if names and all(isinstance(n, str) for n in names) else {}
+    return Conversion(program.model_proto, arrays, outputs, notes)
+
+
+def _copy_of(module: nn.Module) -> nn.Module:
+    """deepcopy alone refuses a module that keeps a result of its last pass."""
+    kept = (each for part in module.modules() for each in tree_leaves(vars(part)))
+    results = (each for each in kept if isinstance(each, Tensor) and not each.is_leaf)
+    return copy.deepcopy(module, {id(each): each.detach() for each in results})
 
 
 def _tidy(model: Any) -> None:

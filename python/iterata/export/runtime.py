@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,6 +14,10 @@ from iterata.arguments import show
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
+
+# Otherwise importing ONNX Runtime starts a thread that reports usage to its makers, and that
+# hangs a forked child's exit.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 NOTES_KEY = "iterata"
 NOTES_VERSION = 1
@@ -58,7 +63,8 @@ class OnnxModel:
         if len(arrays) != len(self.inputs):
             names = show([port.name for port in self.inputs])
             raise TypeError(f"{self._name} takes the inputs {names}, not {len(arrays)} arrays")
-        feed = {p.name: np.asarray(x, p.dtype) for p, x in zip(self.inputs, arrays, strict=True)}
+        pairs = zip(self.inputs, map(self._by_name, arrays), strict=True)
+        feed = {port.name: np.asarray(values, port.dtype) for port, values in pairs}
         try:
             return list(self._session.run(None, feed))
         except Exception as error:
@@ -69,6 +75,15 @@ class OnnxModel:
         size = self.inputs[0].shape[0] or max(1, _NUMBERS_AT_ONCE // max(1, rows[:1].size))
         parts = [self(rows[first : first + size]) for first in range(0, max(len(rows), 1), size)]
         return [np.concatenate(each) for each in zip(*parts, strict=True)]
+
+    def _by_name(self, table: Any) -> Any:
+        """A DataFrame's columns in the model's order, if both name them."""
+        names, given = self.notes.get("columns"), list(getattr(table, "columns", ()))
+        if not names or not any(isinstance(name, str) for name in given):
+            return table
+        if missing := [name for name in names if name not in given]:
+            raise ValueError(f"the table has no column {missing[0]!r}, which {self._name} takes")
+        return table[names]
 
     def _port(self, port: Any) -> Port:
         try:

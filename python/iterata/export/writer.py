@@ -40,6 +40,10 @@ def export_onnx(
     require("onnx", "export_onnx", "onnx")
     if not isinstance(tolerance, Real) or not float(tolerance) >= 0:
         raise ValueError(f"tolerance must be a number from 0 up, not {show(tolerance)}")
+    if not isinstance(path, str | PathLike):
+        raise TypeError(
+            f"export_onnx takes a model, a path and an example; {show(path)} is no path"
+        )
     target = Path(path).expanduser()
     with replacing(target) as draft:
         draft.write_bytes(_checked(model, example, tolerance, notes or {}))

@@ -37,10 +37,15 @@ class Graph:
     """
 
     def __init__(self, map: Map) -> None:
-        listed, self.next = _core.list_graph(core_of(map))
+        listed, self.next, periods = _core.list_graph(core_of(map))
         self.nodes = [Node(*node) for node in listed]
         self.dimension = map.dimension
-        order = [i for i in self._needed_by(self.next) if not self.nodes[i].in_a_root]
+        self.periods = {variable: node for variable, node in enumerate(periods) if node >= 0}
+        order = [
+            i
+            for i in self._needed_by([*self.next, *self.periods.values()])
+            if not self.nodes[i].in_a_root
+        ]
         self.bodies = {
             i: [k for k in self._needed_by(self.nodes[i].operands) if self.nodes[k].in_a_root]
             for i in order

@@ -59,10 +59,7 @@ class MapLayer(nn.Module):
         return self._map.with_params(self.params)
 
     def forward(self, x: Tensor, params: Mapping[str, Tensor] | None = None) -> Tensor:
-        """`params` replaces some parameters, by tensors that broadcast against `x[..., 0]`.
-
-        For a 1-D map they broadcast against `x`.
-        """
+        """`params` replaces some parameters by tensors, which may have a value for each state."""
         state: list[Tensor] = []
         for state in self._states(x, params or {}):  # noqa: B007
             pass
@@ -73,6 +70,19 @@ class MapLayer(nn.Module):
         states = [self._joined(state) for state in self._states(x, params or {})]
         has_axis = self._dimension > 1 or x.shape[-1:] == (1,)
         return torch.stack([each if has_axis else each[..., None] for each in states], -2)
+
+    def squared_error(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        """The mean squared difference, which for an angle is taken the short way round."""
+        if outputs.shape != targets.shape:
+            raise ValueError(
+                f"the states have shape {tuple(outputs.shape)}, "
+                f"but the targets have shape {tuple(targets.shape)}"
+            )
+        gaps = self._split(outputs - targets)
+        prepared = self._prepared(outputs, {})
+        for i, period in self._graph.periods.items():
+            gaps[i] = gaps[i] - prepared[period] * (gaps[i] / prepared[period]).round()
+        return self._joined(gaps).square().mean()
 
     def extra_repr(self) -> str:
         return f"{self._map.name or f'a {self._dimension}-D map'}, steps={self.steps}"
@@ -87,21 +97,25 @@ class MapLayer(nn.Module):
             )
         if not x.is_floating_point():
             x = x.to(torch.get_default_dtype())
-        state = [x] if self._dimension == 1 else list(x.unbind(-1))
+        state = self._split(x)
         if params:
             self._require_known("params", by_name("params", params), tuple(self._keys))
-            params = {name: torch.as_tensor(value, dtype=x.dtype) for name, value in params.items()}
+            params = {name: _for_each(state[0], name, value) for name, value in params.items()}
             state = list(torch.broadcast_tensors(*state, *params.values())[: self._dimension])
-        values = [
-            params.get(name, self.values[key]).to(x.dtype) for name, key in self._keys.items()
-        ]
-        prepared, first = self._graph.prepare(values, x), state[0]
+        prepared, first = self._prepared(x, params), state[0]
         yield state
         for _ in range(self.steps):
             # An equation that has no variable in it gives one number.
             following = self._graph.step(state, prepared)
             state = [v if v.shape == first.shape else v.expand_as(first) for v in following]
             yield state
+
+    def _prepared(self, like: Tensor, params: Mapping[str, Tensor]) -> dict[int, Tensor]:
+        values = (params.get(name, self.values[key]) for name, key in self._keys.items())
+        return self._graph.prepare([value.to(like.dtype) for value in values], like)
+
+    def _split(self, x: Tensor) -> list[Tensor]:
+        return [x] if self._dimension == 1 else list(x.unbind(-1))
 
     def _joined(self, state: list[Tensor]) -> Tensor:
         return state[0] if self._dimension == 1 else torch.stack(state, -1)
@@ -124,3 +138,21 @@ class MapLayer(nn.Module):
                     f"{role} names {show(name)}, which the map does not have; "
                     f"its parameters are {', '.join(known) or 'none'}"
                 )
+
+
+def _for_each(variable: Tensor, name: str, given: Tensor) -> Tensor:
+    """A column and a flat batch are alike: broadcasting would pair each state with every value."""
+    value = torch.as_tensor(given, dtype=variable.dtype)
+    if value.ndim == variable.ndim + 1 and value.shape[-1] == 1:
+        value = value[..., 0]
+    elif (*value.shape, 1) == variable.shape:
+        value = value[..., None]
+    if (
+        variable.numel() > 1
+        and torch.broadcast_shapes(value.shape, variable.shape) != variable.shape
+    ):
+        raise ValueError(
+            f"params[{name!r}] has shape {tuple(value.shape)}, which would multiply the states, "
+            f"of shape {tuple(variable.shape)}; expand the states if that is meant"
+        )
+    return value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable
 from itertools import chain
 from numbers import Real
@@ -16,6 +17,7 @@ from torch.optim.adam import adam
 from iterata.arguments import show, whole
 from iterata.nn.devices import checked_device, seeded
 from iterata.nn.history import History
+from iterata.nn.layer import MapLayer
 from iterata.nn.losses import CLASSIFYING, Criterion, Loss, accuracy, checked_targets, criterion
 from iterata.nn.watching import reporting
 
@@ -80,11 +82,16 @@ def train(
         order = np.random.default_rng(seed)
         network = _built(model).to(place)
         taught, held = _split(network, (inputs, targets), validation, loss, order)
+        if loss == "squared" and isinstance(network, MapLayer):
+            loss = network.squared_error
+        if any(map(nn.parameter.is_lazy, network.parameters())):
+            _outputs(network, taught[0][:2])
         measure = criterion(loss, taught[1], balance=balance)
         judge = criterion(loss, held[1], balance=balance) if held else measure
         optimiser = _Adam(network, weight_decay)
         training_loss, validation_loss, training_accuracy, validation_accuracy = [], [], [], []
-        lowest, best_epoch, best_state = math.inf, 0, None
+        lowest, best_epoch = math.inf, 0
+        best_state = latest = _copy_of(network)
         for epoch in range(1, epochs + 1):
             rate = learning_rate * (math.cos(math.pi / 2 * (epoch - 1) / epochs) ** 2) ** anneal
             rows = torch.from_numpy(order.permutation(len(taught[0]))).to(place)
@@ -100,19 +107,24 @@ def train(
                     validation_accuracy.append(accuracy(loss, checked, held[1]))
                 if validation_loss[-1] < lowest:
                     lowest, best_epoch = validation_loss[-1], epoch
-                    best_state = {key: v.clone() for key, v in network.state_dict().items()}
-            else:
-                best_epoch = epoch if math.isfinite(training_loss[-1]) else 0
+                    best_state = _copy_of(network)
+            elif math.isfinite(mean_loss):
+                # An epoch vouches only for the weights that it began with.
+                best_epoch, best_state, latest = epoch, latest, _copy_of(network)
             report(epoch / epochs)
             if epoch - best_epoch >= patience or not math.isfinite(training_loss[-1]):
                 break
+    failed = not best_epoch or not math.isfinite(training_loss[-1])
+    network.load_state_dict(best_state if held or failed else latest)
+    if failed:
+        best_epoch = best_epoch if held else max(0, best_epoch - 1)
+        failure = (
+            f"the loss is not finite in epoch {epoch}; "
+            f"scale the data, or lower learning_rate from {learning_rate}"
+        )
         if not best_epoch:
-            raise ValueError(
-                f"the loss is not finite in epoch {epoch}; "
-                f"scale the data, or lower learning_rate from {learning_rate}"
-            )
-    if best_state is not None:
-        network.load_state_dict(best_state)
+            raise ValueError(failure)
+        warnings.warn(f"{failure}. The weights are those of epoch {best_epoch}", stacklevel=2)
     losses = np.array(training_loss), np.array(validation_loss)
     accuracies = np.array(training_accuracy), np.array(validation_accuracy)
     return History(network.eval(), *losses, best_epoch, *accuracies)
@@ -193,6 +205,10 @@ def _outputs(network: nn.Module, inputs: Tensor, batch_size: int | None = None) 
             module.training = mode
 
 
+def _copy_of(network: nn.Module) -> dict[str, Tensor]:
+    return {key: value.clone() for key, value in network.state_dict().items()}
+
+
 def _built(model: nn.Module | Callable[[], nn.Module]) -> nn.Module:
     network = model() if callable(model) and not isinstance(model, nn.Module) else model
     if not isinstance(network, nn.Module):
@@ -202,6 +218,7 @@ def _built(model: nn.Module | Callable[[], nn.Module]) -> nn.Module:
 
 def _tensor(name: str, values: Data, network: nn.Module, *, integers: bool = False) -> Tensor:
     """On the network's device, and of its type unless integers are meant."""
+    integers = integers or any(isinstance(each, nn.Embedding) for each in network.modules())
     if isinstance(values, Tensor):
         tensor, integers = values.detach(), True
     elif (array := np.asarray(values)).dtype.kind in "biuf":
@@ -211,7 +228,8 @@ def _tensor(name: str, values: Data, network: nn.Module, *, integers: bool = Fal
     if tensor.ndim == 0:
         raise ValueError(f"{name} must have a row for each example, not be {show(values)}")
     weights = (w for w in chain(network.parameters(), network.buffers()) if w.is_floating_point())
-    like = next(weights, torch.empty(0))
+    # The narrowest, since a MapLayer keeps its parameters in float64 whatever it is given.
+    like = min(weights, key=lambda w: w.dtype.itemsize, default=torch.empty(0))
     if integers and not tensor.is_floating_point():
         return tensor.to(like.device)
     return tensor.to(like.device, like.dtype)
@@ -238,7 +256,7 @@ def _split(
 ) -> tuple[Pair, Pair | None]:
     """The rows to learn from, and those to stop by."""
     inputs, targets = _pair("", data, network, loss)
-    if isinstance(validation, tuple) and len(validation) == 2:
+    if isinstance(validation, tuple | list) and len(validation) == 2:
         return (inputs, targets), _pair("validation ", validation, network, loss)
     if not isinstance(validation, Real) or not 0 <= float(validation) < 1:
         raise ValueError(

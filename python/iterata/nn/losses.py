@@ -40,7 +40,7 @@ def criterion(loss: Loss, targets: Tensor, *, balance: bool) -> Criterion:
     if loss not in CLASSIFYING:
         if balance:
             raise ValueError(f'balance needs loss="binary" or "classes", not {show(loss)}')
-        return loss if callable(loss) else _squared
+        return _guarded(loss) if callable(loss) else _squared
     counts = torch.bincount(targets)
     weights = len(targets) / (counts.count_nonzero() * counts.clamp(min=1))
 
@@ -65,6 +65,16 @@ def criterion(loss: Loss, targets: Tensor, *, balance: bool) -> Criterion:
 def accuracy(loss: Loss, logits: Tensor, classes: Tensor) -> float:
     chosen = logits.flatten() > 0 if loss == "binary" else logits.argmax(1)
     return (chosen == classes).float().mean().item()
+
+
+def _guarded(loss: Criterion) -> Criterion:
+    """One target a row gets the shape and type of one output a row, so nothing broadcasts."""
+
+    def mean_loss(outputs: Tensor, targets: Tensor) -> Tensor:
+        is_column = outputs.shape[1:] in ((), (1,)) and targets.shape[1:] in ((), (1,))
+        return loss(outputs, _shaped_like(outputs, targets) if is_column else targets)
+
+    return mean_loss
 
 
 def _squared(outputs: Tensor, targets: Tensor) -> Tensor:

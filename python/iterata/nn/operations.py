@@ -1,5 +1,6 @@
 """The operations of a map's graph, in torch. On a border, a derivative is the core's."""
 
+import math
 from collections.abc import Callable
 
 import torch
@@ -23,8 +24,15 @@ def _log1p(x: Tensor) -> Tensor:
     return torch.where(x.abs() < 0.5, 2 * torch.atanh(x / (2 + x)), torch.log(1 + x))
 
 
+def _atan2(y: Tensor, x: Tensor) -> Tensor:
+    """torch's exporter gives -pi on the negative axis."""
+    if not exporting():
+        return torch.atan2(y, x)
+    return torch.where(y == 0, torch.where(x < 0, math.pi, torch.zeros_like(x)), torch.atan2(y, x))
+
+
 _UNDER_THEIR_NAMES = (
-    "sqrt floor round pow atan2 sin cos exp log log2 log10 asin acos atan "
+    "sqrt floor round pow sin cos exp log log2 log10 asin acos atan "
     "sinh cosh tanh asinh acosh atanh erf"
 )
 COMPARISONS: dict[str, Callable[..., Tensor]] = {
@@ -44,6 +52,7 @@ FUNCTIONS: dict[str, Callable[..., Tensor]] = {
     "negate": torch.neg,
     "abs": lambda x: torch.where(x < 0, -x, x),
     "mod": torch.remainder,
+    "atan2": _atan2,
     "cbrt": _cbrt,
     "expm1": _expm1,
     "log1p": _log1p,
