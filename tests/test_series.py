@@ -199,6 +199,19 @@ def test_the_model_is_small_and_needs_no_training_library():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
+def test_it_works_after_a_fork(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    script = """
+import os, signal, sys, iterata as it
+it.learn.classify_series([1, 2, 4] * 50)
+if not os.fork():
+    signal.alarm(60)
+    sys.exit(it.learn.classify_series([1, 2, 4] * 5000).label != "regular")
+sys.exit(os.wait()[1] != 0)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
 def test_a_model_of_other_features_is_refused(monkeypatch):
     monkeypatch.setitem(model.NOTES, "series_features", 0)
     with pytest.raises(ValueError, match="this iterata needs"):
