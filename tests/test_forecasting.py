@@ -111,6 +111,8 @@ def test_export(kind, tmp_path):
         ("ME", "%m/%d/%Y"),
         ("QS", "%Y-%m-%d"),
         ("YS", "%Y-%m-%d"),
+        ("B", "%Y-%m-%d"),
+        ("MS", "%b-%Y"),
         ("W", "%d.%m.%Y"),
         ("h", "%Y-%m-%dT%H:%M"),
     ],
@@ -125,7 +127,11 @@ def test_dates_go_on_in_their_own_rhythm(frequency, spelling):
 
 def test_other_clocks():
     dates = pd.date_range("2020-01-01", periods=61, tz="Europe/Oslo")
+    months = pd.date_range("2000-01-01", periods=61, freq="MS")
     tables = [
+        ({"year": months.year[:60], "month": months.month[:60], "x": WAVE[:60]}, months[60]),
+        ({"date": months[:60].strftime("%Y%m%d").astype(int), "x": WAVE[:60]}, months[60]),
+        ({"month": ["Jan", "Feb", "Mar"] * 20, "x": WAVE[:60]}, 60),
         (pd.Series(WAVE[:60], dates[:60]), dates[60]),
         ({"Time (s)": np.arange(60) * 0.1, "x": WAVE[:60]}, 6.0),
         ({"n": np.arange(1, 61), "site": "A", "x": WAVE[:60]}, 61),

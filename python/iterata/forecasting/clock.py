@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,9 +14,14 @@ from pandas.tseries.api import guess_datetime_format
 from iterata.fitting.calendar import steps_of
 
 if TYPE_CHECKING:
-    from iterata.arguments import Floats
+    from iterata.arguments import Flags, Floats
 
 _MONTH = pd.Timedelta(days=365.25 / 12)
+_COMPACT = (
+    (r"(18|19|20)\d{6}", "%Y%m%d"),
+    (r"(18|19|20)\d{4}", "%Y%m"),
+    *((rf"\w+{gap}\d+", m + gap + y) for m in ("%b", "%B") for gap in " -" for y in ("%Y", "%y")),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +41,32 @@ class Clock:
         dated = column.dtype.kind == "M" or pd.to_numeric(column, errors="coerce").isna().all()
         if not dated or (steps := steps_of(column, [np.arange(len(column))])) is None:
             return cls(str(column.name), times, dt)
-        tried = [
-            pd.to_datetime(column, format=f, errors="coerce", utc=True) for f in spellings(column)
-        ]
-        if column.dtype.kind == "M":
-            tried = [column]
-        readings = [pd.Series(dates.array, steps).dropna() for dates in tried]
+        readings = [pd.Series(dates.array, steps).dropna() for dates in _readings(column)]
+        if not (complete := [dates for dates in readings if len(dates) == column.count() > 1]):
+            return cls("step", times / dt, 1)
         # Where the day or the month could be first, the reader took the one with even steps.
-        dates = min((r for r in readings if len(r) == column.count()), key=_unevenness)
-        zoned = column.dtype.kind == "M" or pd.Timestamp(str(column.dropna().iloc[0])).tz
-        return cls(str(column.name), times / dt, 1, dates if zoned else dates.dt.tz_localize(None))
+        return cls(str(column.name), times / dt, 1, min(complete, key=_unevenness))
+
+    @property
+    def weekdays_only(self) -> bool:
+        """Whether the table is daily, and has left out several weekends and kept none."""
+        return (
+            self.dates is not None
+            and len(self.dates) > 15
+            and _spacings(self.dates).median() == pd.Timedelta(days=1)
+            and bool((self.dates.dt.day_of_week < 5).all())
+        )
+
+    def workdays(self, count: int) -> Flags:
+        """Which of the first `count` times are steps at all."""
+        return self._every(count).day_of_week < 5 if self.weekdays_only else np.ones(count, bool)
 
     def at(self, count: int) -> pd.Index:
         """The times of the first `count` steps, which may go beyond the table."""
+        span = 2 * count + 7 if self.weekdays_only else count
+        return self._every(span)[self.workdays(span)][:count]
+
+    def _every(self, count: int) -> pd.Index:
         beyond = self.times[-1] + self.dt * np.arange(1, count - len(self.times) + 1)
         times = np.concatenate([self.times[:count], beyond])
         if self.dates is None:
@@ -58,6 +77,17 @@ class Clock:
         return pd.Index(_dates_at(self.dates, times.round()), name=self.name)
 
 
+def with_dates(column: pd.Series) -> pd.Series:
+    """As dates, if it is all in a form that would pass for numbers or words: 20200131, Jan-20."""
+    cells = column.astype("string").str.removesuffix(".0")
+    for pattern, spelling in _COMPACT:
+        if cells.count() and cells.dropna().str.fullmatch(pattern).all():
+            dates = pd.to_datetime(cells, "coerce", format=spelling)
+            if dates.count() == cells.count():
+                return dates
+    return column
+
+
 def spellings(column: pd.Series) -> list[str]:
     """The formats in which the first cell is a date."""
     with warnings.catch_warnings(action="ignore"):
@@ -65,6 +95,15 @@ def spellings(column: pd.Series) -> list[str]:
         guesses = [guess_datetime_format(cell, first) for cell in cells for first in (False, True)]
     dated = [guess for guess in guesses if guess and "%y" in guess.lower()]
     return list(dict.fromkeys("ISO8601" if guess.startswith("%Y-") else guess for guess in dated))
+
+
+def _readings(column: pd.Series) -> list[pd.Series]:
+    """The dates in each format that might be meant. Those with an offset are given in UTC."""
+    if column.dtype.kind == "M":
+        return [column]
+    zone = "UTC" if re.search(r":\d\d.*[-+Z]", str(column.dropna().iloc[0])) else None
+    tried = (pd.to_datetime(column, "coerce", utc=True, format=f) for f in spellings(column))
+    return [dates.dt.tz_convert(zone) for dates in tried]
 
 
 def _spacings(dates: pd.Series) -> pd.Series:

@@ -14,7 +14,7 @@ import pandas as pd
 from iterata.arguments import by_name, floats
 from iterata.fitting.columns import is_time
 from iterata.fitting.series import Reader
-from iterata.forecasting.clock import Clock, spellings
+from iterata.forecasting.clock import Clock, spellings, with_dates
 from iterata.map import Map
 from iterata.tables import numeric, read_table
 from iterata.tables.cells import is_number
@@ -53,21 +53,29 @@ def read_record(
     wanted = _found(table, columns or (), "to forecast")
     spare = [name for name in table.columns if name not in (*keys, *drivers, *wanted)]
     if time is None:
+        table = _with_months(table, spare)
         clock = _guess_time(table, spare) if wanted or len(spare) > 1 else None
     else:
         clock = None if time is False else find(table, time, "for the time")
+    if clock is not None:
+        table = table.assign(**{clock: with_dates(table[clock])})
     if not wanted:
         others = [name for name in spare if name != clock]
         wanted = [name for name in others if _measured(table[name]) and not is_time(name)]
         wanted = wanted or [name for name in others if _measured(table[name])]
     if not wanted:
-        raise ValueError(f"the table has no numbers to forecast, only {listed(table.columns)}")
+        raise ValueError(
+            f"the table has no numbers to forecast: each of {listed(table.columns)} "
+            "is empty, text, the time or an input"
+        )
     names = [*wanted, *drivers]
     if twice := [name for name in names if [*names, clock].count(name) > 1]:
         raise ValueError(f"column {twice[0]!r} is named twice; a column has one part to play")
     for name in names:
-        if np.isnan(numeric(table, name)).all():
+        if np.isnan(numbers := numeric(table, name)).all():
             raise ValueError(f"column {name!r} has no value")
+        if np.isinf(numbers).any():
+            raise ValueError(f"column {name!r} has inf; correct it, or write NA if it is missing")
 
     # The fitter's reader knows about dates, gaps and uneven steps. It reads a map's variables.
     variables = {f"v{j}": name for j, name in enumerate(names)}
@@ -77,10 +85,12 @@ def read_record(
     except ValueError as error:
         advice = "give replicate the column that names them", "give where, to pick one"
         raise ValueError(str(error).replace(*advice)) from None
-    values, known = np.split(series.values, [len(wanted)], axis=1)
+    timer = Clock.of(table[clock] if clock else None, series.times, step)
+    values, known = np.split(
+        series.values[timer.workdays(len(series.times))], [len(wanted)], axis=1
+    )
     end = np.flatnonzero(~np.isnan(values).all(axis=1))[-1] + 1
     reach = (np.flatnonzero(~np.isnan(known).any(axis=1)) + 1).max(initial=end)
-    timer = Clock.of(table[clock] if clock else None, series.times, step)
     return Record(tuple(wanted), tuple(drivers), values[:end], known[:reach], timer)
 
 
@@ -130,14 +140,24 @@ def _measured(cells: pd.Series) -> bool:
     return bool(cells.dropna().astype(str).map(is_number).mean() > 0.5)
 
 
+def _with_months(table: pd.DataFrame, spare: Sequence[str]) -> pd.DataFrame:
+    """A column of years, and perhaps one of days, join that of the months as its dates."""
+    names = {gist(name): name for name in spare if table[name].dtype.kind in "iuf"}
+    if not {"year", "month"} <= names.keys():
+        return table
+    parts = {part: table[names[part]] if part in names else 1 for part in ("year", "month", "day")}
+    dates = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
+    return table.assign(**{names["month"]: dates}) if dates.notna().all() else table
+
+
 def _guess_time(table: pd.DataFrame, spare: Sequence[str]) -> str | None:
     """A column of dates; or one headed as a time; or a first column that counts the rows."""
     for name in spare:
-        if table[name].dtype.kind in "Mm" or (
-            not _measured(table[name]) and spellings(table[name])
+        if not _measured(cells := table[name]) and (
+            with_dates(cells).dtype.kind in "Mm" or spellings(cells)
         ):
             return name
-    for name in spare:
+    for name in [name for name in spare if _measured(table[name])]:
         # Such as "Time (s)", but not "time to failure".
         if is_time(re.sub(r"\s*[(\[].*", "", name)) or gist(name) in ("timestamp", "datetime"):
             return name

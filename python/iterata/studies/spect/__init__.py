@@ -86,6 +86,8 @@ def study(
     sections.add_curves(report, contests)
     sections.add_models(report, contests, paths)
     sections.add_data(report, contests, absence)
+    # An export that fails its check must not lose the results.
+    report.write()
     for contest, path in zip(contests, paths, strict=True):
         problem = contest.problem
         notes = {"classes": problem.classes} | (
@@ -114,5 +116,5 @@ def _problems(
 def _limits(problem: Problem, quick: bool) -> tuple[int, int]:
     """The most epochs, and the patience. A large set has more steps in each."""
     if len(problem.y) > 1000:
-        return (8, 3) if quick else (30, 4)
+        return (8, 3) if quick else (20, 3)
     return (30, 5) if quick else (200, 10)

@@ -136,7 +136,7 @@ def pictures(path: str | PathLike[str]) -> Problem:
         notes.append(f"Skipped, as no picture of a class, {count}: {listed(found.skipped, 5)}.")
     if (distinct := len(set(found.groups))) < len(found.y):
         notes.append(
-            f"They form {distinct} groups, since copies of a picture stay together, "
+            f"The {len(found.y)} form {distinct} groups, since copies of a picture stay together, "
             "and so do pictures that share a folder within a class."
         )
     parts = _fixed_parts(found)

@@ -29,7 +29,7 @@ _CLASSES_DRAWN = 6
 
 def literal(words: str) -> str:
     """Markdown that shows the words as they are. The report's tables see to their own bars."""
-    return re.sub(r"[\\`*_\[\]<>#$~&!{}@:]", r"\\\g<0>", " ".join(words.split()))
+    return re.sub(r"[\\`*_\[\]<>#$~&!{}@]", r"\\\g<0>", " ".join(words.split()))
 
 
 def add_claims(report: Report, contests: Sequence[Contest]) -> None:
@@ -115,7 +115,8 @@ def _draw_gaps(ax: Axes, contest: Contest, pairs: Sequence[tuple[str, str]]) -> 
         ax.errorbar(means, shifted, xerr=margins, fmt=".", color=LINES[k], label=measure)
     ax.axvline(0, color=GUIDE, linewidth=0.8)
     ax.set_yticks(places, [" − ".join(pair) for pair in pairs], fontsize="small")
-    ax.invert_yaxis()
+    ax.set_ylim(len(pairs) - 0.5, -0.5)
+    ax.locator_params("x", nbins=6)
     ax.set_title(contest.problem.name)
 
 
