@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -90,7 +90,7 @@ def command(
     picked = values.named("--where", where or (), "COLUMN=VALUE")
     frame = read_table(table, decimal=decimal, sheet=sheet, header=header)
     try:
-        clock = False if time == "none" else time
+        clock: str | Literal[False] | None = False if time == "none" else time
         record = read_record(frame, column, inputs or (), clock, dt, picked)
         if ".csv" in paths.values() and record.inputs and not record.reach:
             raise ValueError(f"there is no forecast to write: {missing_future(record.inputs)}")
@@ -107,7 +107,7 @@ def command(
         sys.stdout.writelines(["\n", *_lines(outlook.table(), "{:.6g}")])
 
 
-def _models(names: Sequence[str], settings: dict[str, object]) -> list[Forecaster]:
+def _models(names: Sequence[str], settings: Mapping[str, object]) -> list[Forecaster]:
     """Each takes those of the settings that it has."""
     from iterata.forecasting.outlook import KINDS, kind_of
 
@@ -130,9 +130,9 @@ def _write(outlook: Outlook, path: Path, suffix: str) -> None:
         if suffix == ".csv":
             draft.write_bytes("".join(_lines(outlook.table(), "{!r}")).encode())
         else:
-            from iterata.plot.figures import detached_figure
+            from iterata.forecasting.presentation import picture
 
-            detached_figure(outlook).savefig(draft, format=suffix[1:], dpi="figure")
+            picture(outlook).savefig(draft, format=suffix[1:], dpi="figure")
 
 
 def _lines(table: pd.DataFrame, form: str) -> Iterator[str]:

@@ -36,7 +36,7 @@ def originals(pixels: NDArray[np.float32], labels: Integers) -> Integers:
     distances, others = NearestNeighbors(n_neighbors=count).fit(rows[first]).kneighbors()
     usual = distances[:, -1]
     these, ranks = np.nonzero(distances < _CLOSE * np.minimum(usual[:, None], usual[others]))
-    return _components(these, others[these, ranks], len(first))[exact]
+    return np.asarray(_components(these, others[these, ranks], len(first))[exact])
 
 
 def joined(first: Integers, second: Integers) -> Integers:

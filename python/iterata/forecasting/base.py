@@ -63,7 +63,7 @@ class Forecaster(ABC):
         """
         steps = whole("steps", steps, 1, MOST_STEPS)
         rows, end = self._rows(history, inputs, steps)
-        future = self._roll(rows, np.array([end]), steps)[0]
+        future: Floats = self._roll(rows, np.array([end]), steps)[0]
         return future[:, 0] if self._flat else future
 
     def backtest(

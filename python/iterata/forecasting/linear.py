@@ -34,7 +34,7 @@ class Linear:
     def fitted(cls, windows: Floats, targets: Floats) -> Linear:
         design = np.column_stack([np.ones(len(windows)), windows.reshape(len(windows), -1)])
         # Columns that agree to the precision of float32 would get huge weights that cancel.
-        solution = np.linalg.lstsq(design, targets, rcond=1e-6)[0]
+        solution = np.asarray(np.linalg.lstsq(design, targets, rcond=1e-6)[0], np.float64)
         return cls(solution[1:], solution[0])
 
     def __call__(self, windows: Floats) -> Floats:
@@ -114,7 +114,8 @@ def best_order(rows: Floats, width: int) -> int:
     windows, targets = examples(rows, width, most)
     count, columns = len(windows), rows.shape[1]
     newest_first = windows[:, ::-1].reshape(count, -1)
-    triangle = np.linalg.qr(np.column_stack([np.ones(count), newest_first, targets]), mode="r")
+    table = np.column_stack([np.ones(count), newest_first, targets])
+    triangle = np.asarray(np.linalg.qr(table, mode="r"))
 
     def criterion(order: int) -> float:
         design, wanted = triangle[:, : 1 + order * columns], triangle[:, -width:]

@@ -12,7 +12,10 @@ from iterata.fitting.report import aligned
 from iterata.training.columns import counted
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
     from iterata.forecasting.outlook import Outlook
 
@@ -78,17 +81,24 @@ def _verdict(errors: pd.DataFrame, name: str) -> list[str]:
 def draw(outlook: Outlook, ax: Axes | None) -> Axes:
     from iterata.plot.figures import figure_maker
 
+    if ax is None:
+        return picture(outlook, figure_maker.get()).axes[0]
+    _draw_series(ax, outlook, outlook.observed.columns[0], with_legend=True)
+    return ax
+
+
+def picture(outlook: Outlook, maker: Callable[..., Figure] | None = None) -> Figure:
+    """By default on a figure that pyplot does not know of."""
+    from matplotlib.figure import Figure
+
     columns = list(outlook.observed.columns[:_COLUMNS_DRAWN])
-    if ax is not None:
-        _draw_series(ax, outlook, columns[0], with_legend=True)
-        return ax
     size = 10, 1 + 2.6 * len(columns)
-    figure = figure_maker.get()(figsize=size, dpi=200, layout="constrained")
+    figure = (maker or Figure)(figsize=size, dpi=200, layout="constrained")
     axes = figure.subplots(len(columns), 2, squeeze=False, width_ratios=(2.4, 1))
     for (left, right), column in zip(axes, columns, strict=True):
         _draw_series(left, outlook, column, with_legend=column == columns[-1])
         _draw_errors(right, outlook, column, with_legend=column == columns[0])
-    return figure.axes[0]
+    return figure
 
 
 def _draw_series(ax: Axes, outlook: Outlook, column: str, *, with_legend: bool) -> None:
@@ -114,7 +124,8 @@ def _draw_series(ax: Axes, outlook: Outlook, column: str, *, with_legend: bool) 
         )
         entries.append((line, "forecast ± RMSE"))
     if isinstance(past.index, pd.DatetimeIndex):
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+        concise = ConciseDateFormatter(ax.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
+        ax.xaxis.set_major_formatter(concise)
     label(ax, str(past.index.name), column)
     if with_legend:
         legend(ax, entries, below=True)

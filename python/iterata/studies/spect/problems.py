@@ -65,7 +65,7 @@ class Problem:
         parts = np.full(len(self.y), "train") if self.parts is None else self.parts
         train, validation, test = (np.flatnonzero(parts == p) for p in ("train", "val", "test"))
         if not validation.size:
-            train, validation = self._folds(train, seed)[0]
+            return Split(seed, *self._folds(train, seed)[0], test)
         return Split(seed, train, validation, test)
 
     def thinned(self, most: int) -> Problem:
