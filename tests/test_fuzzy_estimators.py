@@ -223,7 +223,7 @@ def test_damage_anywhere_in_a_saved_model_is_a_value_error(classifier):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"membership": "round"}, "'z_s', not 'round'"),
+        ({"membership": "round"}, "s, z_s, not 'round'"),
         ({"order": 2}, "at most 1, not 2"),
         ({"n_sets": 1}, "at least 2, not 1"),
         ({"n_sets": 3}, "729 rules .* use fewer sets"),

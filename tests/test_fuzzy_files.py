@@ -106,7 +106,7 @@ def test_a_fitted_system_survives_a_file_even_far_from_its_data(membership, tmp_
     ("old", "new", "message"),
     [
         ("'sugeno'", "'mamdani'", "Type is 'mamdani'"),
-        ("'min'", "'mine'", "AndMethod must be one of 'prod', 'min', not 'mine'"),
+        ("'min'", "'mine'", "AndMethod must be one of prod, min, not 'mine'"),
         ("gaussmf", "custom", "line 18: .* not 'custom'"),
         ("[1.5 0]", "[1,5 0]", "line 18: .* be 2 numbers"),
         ("[1.5 0]", "[pi/2 0]", "line 18: expected numbers"),

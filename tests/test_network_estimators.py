@@ -201,7 +201,7 @@ def test_damaged_data_is_refused(path, value, words):
     ("settings", "words"),
     [
         ({"activation": "gelu"}, "one of step, .*, not 'gelu'"),
-        ({"method": "black_hole"}, "hbmo or ehbmo, not 'black_hole'"),
+        ({"method": "black_hole"}, "one of hbmo, ehbmo, not 'black_hole'"),
         ({"hidden_layer_sizes": (4, 0)}, "at least 1, not 0"),
         ({"hidden_layer_sizes": "32"}, "whole number, not '32'"),
         ({"hidden_layer_sizes": 5000}, "4096, not 5000"),

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
 from iterata import _core
-from iterata.arguments import show, whole
+from iterata.arguments import choice, whole
 from iterata.compiler import compile_kernel, start_seconds
 from iterata.progress import Progress as Progress
 from iterata.progress import Report, reporting
@@ -32,8 +32,6 @@ def thread_count(threads: int | None) -> int | None:
 
 def execution_of(threads: int, backend: Backend, report: Report) -> _core.Execution:
     """With 0 threads, it uses all the CPUs that it may."""
-    if backend not in _BACKENDS:
-        raise ValueError(f"backend must be one of {_BACKENDS}, not {show(backend)}")
     return _core.Execution(
-        threads, _BACKENDS.index(backend), compile_kernel, start_seconds(), report
+        threads, choice("backend", backend, _BACKENDS), compile_kernel, start_seconds(), report
     )

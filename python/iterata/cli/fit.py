@@ -14,7 +14,7 @@ from iterata.cli.output import Output
 from iterata.cli.source import find_map
 from iterata.cli.table_options import Decimal, Header, Sheet
 from iterata.fitting import Fit, FitWarning, fit
-from iterata.fitting.report import aligned
+from iterata.phrases import aligned
 from iterata.storage.files import PICTURES
 
 

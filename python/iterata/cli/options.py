@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeAlias
 
 from typer import Argument, Option
 
+from iterata.arguments import choice
 from iterata.cli import values
 from iterata.cli.output import Output
 from iterata.cli.source import find_map
@@ -78,8 +79,8 @@ class Options:
 def check_variables(map: Map, *names: str | None) -> None:
     """Refuses a --variable before the work, not when the picture is drawn."""
     for name in names:
-        if name is not None and name not in map.variables:
-            raise ValueError(f"--variable must be one of {', '.join(map.variables)}, not {name!r}")
+        if name is not None:
+            choice("--variable", name, map.variables)
 
 
 def command_for(analysis: Callable[..., Presentable]) -> Callable[[Command], Command]:

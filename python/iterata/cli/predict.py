@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from iterata.cli.table_options import Decimal, Header, Sheet, Table, checked_output
+from iterata.phrases import counted
 from iterata.storage.layout import claim
 from iterata.storage.replacement import replacing
 from iterata.storage.rows import line
@@ -30,7 +31,6 @@ def command(
     """Add a saved model's predictions to each row of a table."""
     from iterata.tables.reader import read_with_cells, with_codes
     from iterata.training import load_model
-    from iterata.training.columns import counted
     from iterata.training.deployed import load_onnx
 
     path = None if output is None else checked_output(output, ".csv", table, model)

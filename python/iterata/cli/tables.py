@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from iterata.dynamics.result import numbers
+from iterata.phrases import aligned
 from iterata.skeleton.periodic import Cycle, Cycles
 
 
@@ -10,9 +11,7 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns, without those that are empty throughout."""
     cells = [[_cell(value) for value in row] for row in (titles, *rows)]
     columns = [column for column in zip(*cells, strict=True) if any(column[1:])]
-    widths = [max(map(len, column)) for column in columns]
-    lines = ("  ".join(map(str.ljust, row, widths)) for row in zip(*columns, strict=True))
-    return "\n".join(line.rstrip() for line in lines)
+    return "\n".join(aligned(list(zip(*columns, strict=True))))
 
 
 def _cell(value: object) -> str:

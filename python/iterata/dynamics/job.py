@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, Unpack
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import show, whole
+from iterata.arguments import flag, whole
 from iterata.dynamics.grid import Grid
 from iterata.dynamics.running import Running, completed, is_tiled
 from iterata.execution import executing
@@ -50,13 +50,11 @@ class Job:
         carry: bool,
     ) -> None:
         core_of(map)
-        if not isinstance(carry, bool | np.bool_):
-            raise TypeError(f"carry must be True or False, not {show(carry)}")
         self.map = map.with_x0(x0)
         self.grid = Grid.of(over, at)
         self.transient = whole("transient", transient)
         self.steps = whole("steps", steps)
-        self.carry = bool(carry)
+        self.carry = flag("carry", carry)
 
     def run(
         self,

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from iterata.arguments import by_name, show
+from iterata.phrases import abridged
 
 if TYPE_CHECKING:
     from iterata.map import Map
@@ -67,4 +68,4 @@ def require_columns(labels: Sequence[Hashable], wanted: Sequence[Hashable]) -> N
 
 
 def listed(labels: Sequence[Hashable]) -> str:
-    return ", ".join([*map(str, labels[:12]), *(["..."] if len(labels) > 12 else [])])
+    return abridged(labels, 12)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import secrets
 import warnings
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import by_name, interval, show, whole
+from iterata.arguments import by_name, choice, flag, interval, seed_of, whole
 from iterata.dynamics.grid import Grid
 from iterata.execution import executing
 from iterata.fitting.intervals import central, checked_level, least_samples
@@ -72,11 +71,11 @@ def fit(
     bounds = {k: list(interval(f"free[{k!r}]", v)) for k, v in by_name("free", free).items()}
     level = checked_level(level)
     refits = _refits(map, bootstrap, level)
-    seed = secrets.randbits(48) if seed is None else whole("seed", seed, 0, 2**64 - 1)
+    seed, keep_outliers = seed_of(seed), flag("keep_outliers", keep_outliers)
     options = (
-        _position("loss", loss, LOSSES),
-        _position("noise", noise, NOISES),
-        bool(keep_outliers),
+        choice("loss", loss, LOSSES),
+        choice("noise", noise, NOISES),
+        keep_outliers,
         0 if segment is None else whole("segment", segment, 2),
         refits,
         0 if max_evals is None else whole("max_evals", max_evals, 1),
@@ -101,7 +100,7 @@ def fit(
         "free": bounds,
         "loss": LOSSES[found["loss"]],
         "noise": NOISES[found["ensemble"]["noise"]],
-        "keep_outliers": bool(keep_outliers),
+        "keep_outliers": keep_outliers,
         "segment": found["segment"] or None,
         "columns": replicates[0].columns,
         "dt": dt,
@@ -126,12 +125,6 @@ def fit(
     for note in result.notes:
         warnings.warn(note, FitWarning, stacklevel=2)
     return result
-
-
-def _position(name: str, value: object, choices: Sequence[str]) -> int:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {show(value)}")
-    return choices.index(value)
 
 
 def _refits(map: Map, bootstrap: int | None, level: float) -> int:

@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iterata.arguments import floats, show
+from iterata.arguments import number
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats
 
 
 def checked_level(level: object) -> float:
-    value = floats("level", level)
-    if value.ndim != 0 or not 0 < value < 1:
-        raise ValueError(f"level must be between 0 and 1, such as 0.95, not {show(level)}")
-    return float(value)
+    return number("level", level, "between 0 and 1, such as 0.95", lambda share: 0 < share < 1)
 
 
 def least_samples(level: float) -> int:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from iterata.phrases import aligned as aligned
+
 if TYPE_CHECKING:
     from iterata.fitting.result import Fit
 
@@ -125,8 +127,3 @@ def _variable_rows(fit: Fit) -> list[list[str]]:
         column = fit.settings["columns"][name] if name in shares else "unobserved"
         rows.append([name, column, f"{fit.states[0, i]:.6g}", *seen])
     return rows
-
-
-def aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from iterata.arguments import floats, show
+from iterata.arguments import floats, number
 from iterata.fitting.columns import assign, checked_columns, find_time, is_time, require_columns
 
 if TYPE_CHECKING:
@@ -201,10 +201,7 @@ def _trimmed(series: Series, dimension: int, time: Hashable | None) -> Series:
 
 
 def _given_step(dt: float | None) -> float:
-    step = floats("dt", 1 if dt is None else dt)
-    if step.ndim != 0 or not 0 < step < np.inf:
-        raise ValueError(f"dt must be a positive number, not {show(dt)}")
-    return float(step)
+    return 1.0 if dt is None else number("dt", dt, "a positive number", lambda x: 0 < x < np.inf)
 
 
 def _step_of(found: list[Series], dt: float | None) -> float:

@@ -21,12 +21,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from iterata import _core
-from iterata.arguments import floats, show, whole
-from iterata.execution import executing
+from iterata.arguments import choice, floats, row_weights, show, whole
+from iterata.execution import executing, thread_count
 from iterata.extremes import tamed
 from iterata.fuzzy.documents import from_document, to_document
 from iterata.fuzzy.naming import extents, named_system
-from iterata.fuzzy.parts import finite, instance, position
+from iterata.fuzzy.parts import finite, instance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -106,17 +106,17 @@ class _Sugeno(BaseEstimator):  # type: ignore[misc]
             value = getattr(self, name)
             return 0 if value is None else whole(name, value, least, most)
 
-        position("method", self.method, _core.Method.__members__)
+        choice("method", self.method, _core.Method.__members__)
         if self.n_sets is not None and (self.partition == "clustered" or self.n_rules is not None):
             raise ValueError(f"n_sets={show(self.n_sets)} is for a grid; clusters take n_rules")
         if self.n_rules is not None and self.partition == "grid":
             raise ValueError(f"n_rules={show(self.n_rules)} is for clusters; a grid takes n_sets")
-        count("threads", 1, 4096)
+        thread_count(self.threads)
         return (
-            position("membership", self.membership, MEMBERSHIPS),
+            choice("membership", self.membership, MEMBERSHIPS),
             whole("order", self.order, 0, 1),
-            position("tuning", self.tuning, _TUNINGS),
-            position("partition", self.partition, _PARTITIONS),
+            choice("tuning", self.tuning, _TUNINGS),
+            choice("partition", self.partition, _PARTITIONS),
             count("n_sets", 2, 100),
             count("n_rules", 1, 128),
             count("max_evals", 1, 10**15),
@@ -201,17 +201,10 @@ class _Sugeno(BaseEstimator):  # type: ignore[misc]
         self.n_features_in_ = len(self.system_.inputs)
         if instance("named", data["named"], bool):
             self.feature_names_in_ = np.array([v.name for v in self.system_.inputs], dtype=object)
-        position("partition", data["partition"], _PARTITIONS[1:])
+        choice("partition", data["partition"], _PARTITIONS[1:])
         self.partition_ = data["partition"]
         self.ridge_ = finite("ridge", data["ridge"])
         self.n_evals_ = whole("evaluations", data["evaluations"])
-
-
-def _weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
-    weights = floats("sample_weight", 1.0 if sample_weight is None else sample_weight)
-    if weights.shape not in ((), (rows,)):
-        raise ValueError(f"sample_weight must have the shape ({rows},), not {weights.shape}")
-    return np.broadcast_to(weights, rows).copy()
 
 
 def _target_names(y: object) -> list[str]:
@@ -230,7 +223,7 @@ class SugenoRegressor(MultiOutputMixin, RegressorMixin, _Sugeno):  # type: ignor
         targets = floats("y", values).reshape(len(rows), -1)
         self._flat = values.ndim == 1
         plain = ["y"] if self._flat else [f"y{i}" for i in range(targets.shape[1])]
-        self._fit(rows, targets, _weights(sample_weight, len(rows)), _target_names(y) or plain)
+        self._fit(rows, targets, row_weights(sample_weight, len(rows)), _target_names(y) or plain)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -261,7 +254,7 @@ class SugenoClassifier(ClassifierMixin, _Sugeno):  # type: ignore[misc]
         if len(classes) < 2:
             raise ValueError(f"y has only one class, {show(classes.tolist()[0])}; it needs two")
         whole("the number of classes", len(classes), 2, _MOST_CLASSES)
-        weights = _weights(sample_weight, len(rows))
+        weights = row_weights(sample_weight, len(rows))
         truth = np.eye(len(classes))[codes]
         first = 1 if len(classes) == 2 else 0
         names = [f"score of {label}" for label in classes[first:]]

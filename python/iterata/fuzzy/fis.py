@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from iterata.arguments import show, whole
+from iterata.arguments import choice, show, whole
 from iterata.fuzzy.parts import (
     SHAPES,
     FuzzySet,
@@ -21,7 +21,6 @@ from iterata.fuzzy.parts import (
     condition,
     distinct,
     instance,
-    position,
 )
 from iterata.fuzzy.system import METHODS, SugenoSystem
 
@@ -175,7 +174,7 @@ def _system(sections: dict[str, _Section]) -> SugenoSystem:
     for role, key in _METHOD_KEYS.items():
         method = header.text(key).lower()
         methods[role] = _OCTAVE_METHODS.get(method, method)
-        position(key, methods[role], METHODS[role])
+        choice(key, methods[role], METHODS[role])
 
     inputs = [_input(name, section) for name, section in _variables(sections, "Input").items()]
     outputs, consequents = [], {}
@@ -212,7 +211,7 @@ def _input(name: str, section: _Section) -> Input:
     for key in section.functions():
         with section.entry(key) as value:
             label, kind, parameters = _function(value)
-            shape = list(SHAPES)[position("an input's type of set", kind, SHAPES.values())]
+            shape = list(SHAPES)[choice("an input's type of set", kind, SHAPES.values())]
             labels.append(label or key)
             sets.append(FuzzySet(shape, _numbers(parameters)))
     with section.entry("Range") as value:
@@ -222,7 +221,7 @@ def _input(name: str, section: _Section) -> Input:
 def _consequent(section: _Section, key: str, inputs: Sequence[Input]) -> Linear:
     with section.entry(key) as value:
         label, kind, parameters = _function(value)
-        linear = position("an output's type", kind, ("constant", "linear"))
+        linear = choice("an output's type", kind, ("constant", "linear"))
         *slopes, constant = _numbers(parameters, 1 + len(inputs) * linear)
         # MATLAB numbers the functions that nobody has named.
         name = "" if re.fullmatch(r"(out\d+)?mf\d+", label) else label

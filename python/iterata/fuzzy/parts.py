@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
-
 from iterata import _core
-from iterata.arguments import by_name, floats, interval, show, text
+from iterata.arguments import by_name, choice, floats, interval, number, show, text
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -37,18 +35,8 @@ SHAPES = {
 Part = TypeVar("Part")
 
 
-def position(role: str, value: object, choices: Collection[str]) -> int:
-    if not isinstance(value, str) or value not in choices:
-        listed = ", ".join(map(repr, list(choices)[:14])) + (", ..." if len(choices) > 14 else "")
-        raise ValueError(f"{role} must be one of {listed or 'none'}, not {show(value)}")
-    return list(choices).index(value)
-
-
 def finite(role: str, value: object) -> float:
-    number = value if type(value) is float else floats(role, value)
-    if np.ndim(number) != 0 or not math.isfinite(number):
-        raise ValueError(f"{role} must be one finite number, not {show(value)}")
-    return float(number)
+    return number(role, value, "one finite number", math.isfinite)
 
 
 def instance(role: str, value: object, kind: type[Part]) -> Part:
@@ -101,7 +89,7 @@ class FuzzySet:
     parameters: Sequence[float]
 
     def __post_init__(self) -> None:
-        position("shape", self.shape, SHAPES)
+        choice("shape", self.shape, SHAPES)
         settle(self, parameters=tuple(floats("parameters", self.parameters).ravel().tolist()))
         try:
             self(())
@@ -182,7 +170,7 @@ class Rule:
         connective: str = "and",
         weight: float = 1.0,
     ) -> None:
-        position("connective", connective, ("and", "or"))
+        choice("connective", connective, ("and", "or"))
         if not 0 <= finite("weight", weight) <= 1:
             raise ValueError(f"weight must be from 0 to 1, not {weight}")
         settle(self, when=dict(by_name("when", when)), then=_checked("then", then, _consequent))

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import floats, show, text
+from iterata.arguments import choice, floats, show, text
 from iterata.execution import executing
-from iterata.fuzzy.parts import Input, Output, Part, Rule, condition, instance, position, settle
+from iterata.fuzzy.parts import Input, Output, Part, Rule, condition, instance, settle
 from iterata.fuzzy.wording import sentence
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class SugenoSystem:
     @cached_property
     def _numbered(self) -> _core.SugenoSystem:
         and_method, or_method, defuzzification = (
-            position(role, getattr(self, role), choices) for role, choices in METHODS.items()
+            choice(role, getattr(self, role), choices) for role, choices in METHODS.items()
         )
         numbering = _Numbering(self)
         rules = []
@@ -175,4 +175,4 @@ class _Numbering:
 def _number(role: str, name: object, numbers: dict[str, int]) -> int:
     if isinstance(name, str) and name in numbers:
         return numbers[name]
-    return position(role, name, numbers)
+    return choice(role, name, numbers)

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from iterata import _core
-from iterata.arguments import by_name, show, whole
+from iterata.arguments import by_name, choice, show, whole
 from iterata.execution import executing
 from iterata.extremes import tamed
 from iterata.learn.documents import entries, names_from_list, network_from_dict, network_to_dict
@@ -110,8 +110,7 @@ class BeeNetwork(BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "network_")
 
     def _settings(self) -> Settings:
-        if not isinstance(self.method, str) or self.method not in METHODS:
-            raise ValueError(f"method must be hbmo or ehbmo, not {show(self.method)}")
+        choice("method", self.method, METHODS)
         sizes = self.hidden_layer_sizes
         listed = sizes if isinstance(sizes, Iterable) and not isinstance(sizes, str) else [sizes]
         automatic = isinstance(self.alpha, str) and self.alpha == "auto"

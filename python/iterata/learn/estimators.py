@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from iterata.arguments import floats, show
+from iterata.arguments import floats, row_weights, show
 from iterata.learn.base import BeeNetwork
 from iterata.learn.documents import entries, labels_from_list
 
@@ -165,13 +165,7 @@ def _counted(
     rows: Floats, targets: NDArray[Any], sample_weight: ArrayLike | None
 ) -> tuple[Floats, NDArray[Any], Floats]:
     """Without the rows of weight zero, so that a class which only they have is no class."""
-    weights = floats("sample_weight", 1 if sample_weight is None else sample_weight)
-    if weights.shape not in ((), (len(rows),)):
-        raise ValueError(
-            f"sample_weight has shape {weights.shape}; it needs one weight for each of the "
-            f"{len(rows)} rows"
-        )
-    weights = np.broadcast_to(weights, len(rows))
+    weights = row_weights(sample_weight, len(rows))
     kept = weights != 0
     if not kept.any():
         raise ValueError("the sample weights are all zero; at least one must be positive")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import floats, show
+from iterata.arguments import choice, floats
 from iterata.execution import executing
 
 if TYPE_CHECKING:
@@ -21,9 +21,7 @@ ACTIVATIONS = ("step", "linear", "sigmoid", "tanh", "relu", "leaky_relu", "prelu
 
 
 def activation_code(name: object) -> int:
-    if not isinstance(name, str) or name not in ACTIVATIONS:
-        raise ValueError(f"activation must be one of {', '.join(ACTIVATIONS)}, not {show(name)}")
-    return ACTIVATIONS.index(name)
+    return choice("activation", name, ACTIVATIONS)
 
 
 def real_array(name: str, values: object, dimensions: int) -> Floats:

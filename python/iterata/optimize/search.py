@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
 from iterata import _core
-from iterata.arguments import floats, show
+from iterata.arguments import flag, floats, show
 from iterata.execution import executing
 from iterata.optimize import objectives
 from iterata.optimize.box import Box
@@ -90,9 +88,7 @@ def minimize(
 def _check_kind(f: object, **keywords: object) -> None:
     """Refuses a keyword that this kind of objective would ignore."""
     for name in ("vectorized", "trace"):
-        if not isinstance(keywords[name], bool | np.bool_):
-            raise TypeError(f"{name} must be True or False, not {show(keywords[name])}")
-        keywords[name] = bool(keywords[name])
+        keywords[name] = flag(name, keywords[name])
     if isinstance(f, str):
         kind, usable = "equation text", {"params"}
     elif not callable(f):

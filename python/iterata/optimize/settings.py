@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from iterata import _core
-from iterata.arguments import floats, show, whole
+from iterata.arguments import choice, floats, number, seed_of, show, whole
 
 if TYPE_CHECKING:
     from iterata.arguments import Start
@@ -53,11 +52,11 @@ class Settings:
         core = _core.MinimizeOptions()
         core.method = _member("method", method, _core.Method.__members__)
         core.max_evals = 0 if max_evals is None else whole("max_evals", max_evals, 1)
-        core.seed = secrets.randbits(48) if seed is None else whole("seed", seed, 0, 2**64 - 1)
+        core.seed = seed_of(seed)
         if x0 is not None:
             core.start = box.start(x0)
         if target is not None:
-            (core.target,) = _numbers("target", target, (), "one number")
+            core.target = number("target", target)
         _set_method_options(core, method, options)
         return cls(method, core)
 
@@ -78,7 +77,7 @@ def _set_method_options(core: _core.MinimizeOptions, method: str, options: Metho
         elif name == "workers":
             core.colony.workers = _workers(value)
         elif name == "weights":
-            core.colony.weights = _numbers(name, value, (4,), "four numbers")
+            core.colony.weights = _weights(value)
         else:
             setattr(core.colony, name, whole(name, value))
 
@@ -94,13 +93,11 @@ def _workers(names: object) -> list[_core.LocalSearch]:
 
 
 def _member(role: str, name: object, members: Mapping[str, Member]) -> Member:
-    if not isinstance(name, str) or name not in members:
-        raise ValueError(f"{role} must be one of {', '.join(members)}, not {show(name)}")
-    return members[name]
+    return list(members.values())[choice(role, name, members)]
 
 
-def _numbers(name: str, values: object, shape: tuple[int, ...], form: str) -> list[float]:
-    array = floats(name, values)
-    if array.shape != shape:
-        raise ValueError(f"{name} must be {form}, not {show(values)}")
-    return [float(value) for value in array.flat]
+def _weights(values: object) -> list[float]:
+    array = floats("weights", values)
+    if array.shape != (4,):
+        raise ValueError(f"weights must be four numbers, not {show(values)}")
+    return [float(value) for value in array]

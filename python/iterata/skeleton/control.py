@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import floats, show, text
+from iterata.arguments import choice, floats, number, show, text
 from iterata.dynamics.result import Presentable, numbers
 from iterata.execution import executing
 from iterata.map import Map, core_of, from_core
@@ -102,8 +102,7 @@ def stabilize(
     """
     core, points, names = core_of(map), points_of(map, cycle), _names(map, control)
     method = _method(method, poles=poles, Q=Q, R=R, gain=gain)
-    if cap is not None and floats("cap", cap).ndim != 0:
-        raise ValueError(f"cap must be one number, not {show(cap)}")
+    cap = None if cap is None else number("cap", cap)
     with executing("stabilize", 1) as execution:
         made = _core.stabilize(
             core,
@@ -115,7 +114,7 @@ def stabilize(
             _cost("Q", Q, map.dimension),
             _cost("R", R, len(names)),
             _gain(map, names, gain),
-            math.inf if cap is None else float(cap),
+            math.inf if cap is None else cap,
         )
     return Controller(
         map=from_core(made["map"]),
@@ -125,7 +124,7 @@ def stabilize(
         points=made["points"],
         gain=np.array(made["gain"]),
         multipliers=made["multipliers"],
-        cap=None if cap is None else float(cap),
+        cap=cap,
     )
 
 
@@ -149,8 +148,7 @@ def _method(method: Method | None, **options: object) -> Method:
     given = {name for name, value in options.items() if value is not None}
     if method is None:
         method = next((m for m in get_args(Method) if given <= _OPTIONS[m]), "poles")
-    if method not in get_args(Method):
-        raise ValueError(f"method must be one of {get_args(Method)}, not {show(method)}")
+    choice("method", method, get_args(Method))
     if unused := given - _OPTIONS[method]:
         raise ValueError(f"{min(unused)} has no meaning with method {method!r}")
     return method

@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import islice, pairwise, takewhile, zip_longest
 
 from iterata.arguments import show
+from iterata.phrases import counted
 from iterata.tables.cells import Row, is_number, is_word, tidy
 
 _SAMPLE = 400
@@ -126,7 +127,7 @@ def _width(rows: list[Row], lines: list[int]) -> int:
         for line, row in zip(lines, rows, strict=True):
             if len(row) < width or any(row[width:]):
                 raise ValueError(
-                    f"line {line} has {len(row)} cell{'s' * (len(row) > 1)} {show(row)}, but line "
+                    f"line {line} has {counted(len(row), 'cell')} {show(row)}, but line "
                     f"{lines[0]} has {width}; write NA for a missing cell, put quotation marks "
                     f"round one that holds the separator, or {_NOTE}"
                 )

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from iterata.arguments import show
+from iterata.phrases import abridged
 from iterata.tables.cells import MISSING, as_codes, first_word, parse_columns, tidy, twins
 from iterata.tables.delimited import read_delimited
 from iterata.tables.layout import find_table
@@ -106,7 +107,7 @@ def require_distinct_codes(cells: pd.Series) -> None:
 def numeric(table: pd.DataFrame, column: str) -> Floats:
     """A new array of a column's numbers, with NaN where they are missing."""
     if column not in table.columns:
-        names = ", ".join(map(str, table.columns[:20])) + ", ..." * (table.shape[1] > 20)
+        names = abridged(table.columns, 20)
         raise ValueError(f"the table has no column {column!r}; its columns are {names}")
     values = table[column]
     if values.dtype.kind in "biuf":

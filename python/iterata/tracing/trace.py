@@ -14,6 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from iterata.phrases import abridged, counted
+
 from .arrays import read_only, traced_array
 from .errors import PURE, BadResult, Place, Refusal, TraceError, trace_error
 from .graph import Graph
@@ -161,10 +163,9 @@ class _Tracer:
             nodes.append(node_of(graph, item))
         count, dimension = len(nodes), len(self.variables)
         if count != dimension:
-            names = ", ".join(self.variables[:6]) + (", ..." if dimension > 6 else "")
             raise BadResult(
-                f"it returns {count} value{'s' * (count != 1)} for {dimension} state "
-                f"variable{'s' * (dimension != 1)} ({names}){self.count_advice(count)}"
+                f"it returns {counted(count, 'value')} for {counted(dimension, 'state variable')} "
+                f"({abridged(self.variables, 6)}){self.count_advice(count)}"
             )
         return tuple(nodes)
 

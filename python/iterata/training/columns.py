@@ -12,6 +12,8 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from iterata.phrases import counted as counted
+from iterata.phrases import listed as listed
 from iterata.tables import numeric
 from iterata.tables.cells import is_number, is_word, without_empty_fraction
 from iterata.tables.reader import require_distinct_codes
@@ -22,15 +24,6 @@ if TYPE_CHECKING:
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?", re.ASCII)
 # Squares of larger numbers overflow.
 _LARGEST = 1e150
-
-
-def listed(items: Iterable[object], most: int = 8) -> str:
-    quoted = list(map(repr, items))
-    return ", ".join(quoted[:most]) + f" and {len(quoted) - most} more" * (len(quoted) > most)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def gist(word: str) -> str:

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from iterata.export.runtime import OnnxModel
+from iterata.phrases import counted, listed
 from iterata.training import columns
-from iterata.training.columns import counted, listed
 from iterata.training.model import TableModel
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ import pandas as pd
 
 from iterata.arguments import text
 from iterata.extremes import extreme
+from iterata.phrases import counted, listed
 from iterata.storage.layout import claim
 from iterata.tables.cells import is_number, is_word
 from iterata.training import columns
-from iterata.training.columns import counted, listed
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats

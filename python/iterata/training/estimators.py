@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from iterata.arguments import show
+from iterata.arguments import choice
 
 # A model file can name these classes and no others.
 _MODULES = {
@@ -23,14 +23,12 @@ _MODELS: dict[str, tuple[str, dict[str, str]]] = {
 
 
 def class_named(name: str) -> Any:
-    if name not in _MODULES:
-        raise ValueError(f"the estimator must be one of {', '.join(_MODULES)}, not {show(name)}")
+    choice("the estimator", name, _MODULES)
     return getattr(import_module(_MODULES[name]), name)
 
 
 def make(model: str, classifies: bool, seed: int, options: Mapping[str, object]) -> Any:
-    if model not in _MODELS:
-        raise ValueError(f"model must be one of {', '.join(_MODELS)}, not {show(model)}")
+    choice("model", model, _MODELS)
     family, fixed = _MODELS[model]
     kind = class_named(family + ("Classifier" if classifies else "Regressor"))
     estimator = kind(random_state=seed, **fixed)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from iterata.arguments import show
+from iterata.arguments import choice
+from iterata.phrases import counted, listed
 from iterata.training import columns
-from iterata.training.columns import counted, listed
 
 TASKS = ("auto", "classification", "regression")
 _LEAST_ROWS = 6
@@ -50,8 +50,7 @@ def examples_of(
     categorical: Sequence[str] = (),
     group: str | None = None,
 ) -> Examples:
-    if task not in TASKS:
-        raise ValueError(f"task must be one of {', '.join(TASKS)}, not {show(task)}")
+    choice("task", task, TASKS)
     table = columns.with_text_names(table).reset_index(drop=True)
     target = columns.find(table, target, "to predict")
     group = None if group is None else columns.find(table, group, "to group rows by")

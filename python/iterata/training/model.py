@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from iterata.arguments import text
+from iterata.phrases import counted, listed
 from iterata.training import columns, encoding
-from iterata.training.columns import counted, listed
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats

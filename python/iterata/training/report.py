@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from iterata.fitting.report import aligned
+from iterata.phrases import aligned, counted, listed
 from iterata.training import scores, validation
-from iterata.training.columns import counted, listed
 from iterata.training.encoding import Category
 
 if TYPE_CHECKING:

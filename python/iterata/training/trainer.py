@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from iterata.arguments import whole
+from iterata.phrases import listed
 from iterata.training import estimators, report, scores, validation
-from iterata.training.columns import listed
 from iterata.training.examples import Examples, examples_of
 from iterata.training.model import TableModel
 
