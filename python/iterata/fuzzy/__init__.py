@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from iterata.fuzzy.fis import read_fis, write_fis
+from iterata.fuzzy.fis import read_fis
+from iterata.fuzzy.fis_writer import write_fis
 from iterata.fuzzy.parts import FuzzySet, Input, Linear, Not, Output, Rule
 from iterata.fuzzy.system import SugenoSystem
 
@@ -25,11 +26,14 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> object:
-    # Only the estimators need scikit-learn, which is slow to import.
-    if name in ("SugenoClassifier", "SugenoRegressor"):
-        return getattr(import_module("iterata.fuzzy.estimators"), name)
-    raise AttributeError(f"module 'iterata.fuzzy' has no attribute {name!r}")
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Only the estimators need scikit-learn, which is slow to import.
+        if name in ("SugenoClassifier", "SugenoRegressor"):
+            return getattr(import_module("iterata.fuzzy.estimators"), name)
+        raise AttributeError(f"module 'iterata.fuzzy' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
