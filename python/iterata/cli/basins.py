@@ -39,8 +39,7 @@ def command(
     output = options.make_output(Basins)
     keywords: dict[str, Any] = {"max_attractors": max_attractors, "threads": threads}
     keywords |= {"steps": steps, "backend": backend, "progress": progress}
-    corners = {name: sorted({axis.min(), axis.max()}) for name, axis in starts.items()}
-    output.rehearse(lambda: basins(map, corners, steps=16, progress=False))
+    output.rehearse(lambda: basins(map, values.corners(starts), steps=16, progress=False))
     output.deliver(basins(map, starts, **keywords), _show, always=True)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeAlias
 from typer import Option
 
 from iterata.cli.messages import note
-from iterata.extras import MissingExtraError, require
+from iterata.extras import require
 
 Scheduler: TypeAlias = Annotated[
     str | None,
@@ -28,10 +28,7 @@ def connected(scheduler: str | None) -> Iterator[Any]:
     if scheduler is None:
         yield None
         return
-    try:
-        require("cluster", "--scheduler")
-    except MissingExtraError as error:
-        raise ValueError(str(error)) from None
+    require("cluster", "--scheduler")
     from distributed import Client, KilledWorker
 
     # Dask would start a cluster of its own for no address, and wait for ever for no file.

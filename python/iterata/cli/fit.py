@@ -9,7 +9,7 @@ from typer import Argument, Option
 from iterata.arguments import whole
 from iterata.cli import values
 from iterata.cli.messages import note
-from iterata.cli.options import Progress, Texts, count_option
+from iterata.cli.options import Json, MapSource, Progress, Seed, Texts, Threads, count_option
 from iterata.cli.output import Output
 from iterata.cli.source import find_map
 from iterata.cli.table_options import Decimal, Header, Sheet
@@ -23,9 +23,7 @@ def _column_option(help: str) -> Any:
 
 
 def command(
-    map: Annotated[
-        str, Argument(metavar="MAP", help="A catalogue name, equations, or a file of equations.")
-    ],
+    map: MapSource,
     data: Annotated[str, Argument(metavar="DATA", help="A table: delimited text or .xlsx.")],
     free: Annotated[
         list[str], Option(metavar="NAME=LO:HI", help="A parameter to estimate. Repeatable.")
@@ -58,8 +56,8 @@ def command(
     level: Annotated[float, Option(metavar="SHARE", help="Of the intervals.")] = 0.95,
     forecast: Annotated[float | None, count_option("Steps to forecast.")] = None,
     max_evals: Annotated[float | None, count_option("For each global search.")] = None,
-    seed: Annotated[int, Option(metavar="N", help="The same one gives the same result.")] = 0,
-    threads: Annotated[float | None, count_option("By default, the CPUs available.")] = None,
+    seed: Seed = 0,
+    threads: Threads = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
     header: Header = None,
@@ -68,7 +66,7 @@ def command(
         Texts,
         Option("--output", "-o", metavar="FILE", help=".png .pdf .svg .nc .json .csv. Repeatable."),
     ] = None,
-    json: Annotated[bool, Option("--json", help="Print the whole result as JSON.")] = False,
+    json: Json = False,
 ) -> None:
     """Estimate a map's parameters, regime and largest exponent from a measured series."""
     from iterata.tables import read_table

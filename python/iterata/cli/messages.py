@@ -15,6 +15,7 @@ _KEYWORD = (
     "params|x0|over|transient|steps|carry|threads|backend|count|max_period|variable|bins|limits"
     "|kind|index|period|bounds|starts|limit|control|method|poles|Q|R|gain|cap|checkpoint"
     "|free|replicate|dt|task|model|folds|seed|membership|order|tuning|activation"
+    "|sliders|resolution"
 )
 # A map may have its own x0 or count, so a word is taken for a keyword only in these phrases.
 _MENTION = re.compile(
@@ -43,7 +44,11 @@ _PHRASES = {
     "the column in categorical": "the column in --categorical",
     ", set task to ": ", set --task to ",
     "; ignore what ": "; --ignore what ",
+    "over and sliders both": "--over and --slider both",
+    "(low, high) or a 1-D array of different finite values": "two different finite values",
 }
+_RENAMED = {"params": "--set", "sliders": "--slider"}
+_ENTRY = re.compile(r"^(over|sliders)\['(\w+)'\]")
 
 
 def in_options(message: str) -> str:
@@ -52,11 +57,12 @@ def in_options(message: str) -> str:
     first, newline, rest = message.partition("\n")
     for phrase, replacement in _PHRASES.items():
         first = first.replace(phrase, replacement)
-    return _MENTION.sub(_option, first) + newline + rest
+    first = _ENTRY.sub(lambda entry: f"{_option(entry[1])} {entry[2]}", first)
+    return _MENTION.sub(lambda keyword: _option(keyword[0]), first) + newline + rest
 
 
-def _option(keyword: re.Match[str]) -> str:
-    return "--set" if keyword[0] == "params" else "--" + keyword[0].replace("_", "-")
+def _option(keyword: str) -> str:
+    return _RENAMED.get(keyword, "--" + keyword.replace("_", "-"))
 
 
 def note(message: str) -> None:

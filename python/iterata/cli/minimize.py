@@ -13,7 +13,8 @@ from typer import Argument, Exit, Option
 
 from iterata.cli import values
 from iterata.cli.messages import note
-from iterata.cli.options import Progress, Texts, count_option
+from iterata.cli.options import Json, Progress, Texts, Threads, count_option
+from iterata.cli.source import text_in
 from iterata.optimize import METHODS, WORKERS, minimize
 from iterata.storage.files import PICTURES, split_suffix
 from iterata.storage.replacement import draft_for, replacing
@@ -45,7 +46,7 @@ def command(
         Texts, Option("--x0", metavar="VALUES", help="A guess: 0.1,0.2 or x=0.1,y=0.2.")
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="By default, a new one.")] = None,
-    threads: Annotated[float | None, count_option("By default, the CPUs available.")] = None,
+    threads: Threads = None,
     progress: Progress = None,
     output: Annotated[
         Texts,
@@ -56,7 +57,7 @@ def command(
             help="The convergence as .png .pdf .svg .csv, or the result as .json. Repeatable.",
         ),
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print the whole result as JSON.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Find the least value of an expression within bounds."""
     files = [split_suffix(path, "write", _WRITTEN) for path in output or ()]
@@ -65,7 +66,7 @@ def command(
             pass  # so that no search is run in vain
     keywords: dict[str, Any] = {"max_evals": max_evals, "threads": threads}
     if workers is not None:
-        keywords["workers"] = [] if workers == "none" else [w.strip() for w in workers.split(",")]
+        keywords["workers"] = [] if workers == "none" else values.names(workers)
     result = minimize(
         _text_of(objective),
         _ranges(bounds),
@@ -88,14 +89,11 @@ def command(
 
 
 def _text_of(objective: str) -> str:
-    if not os.path.isfile(objective):
-        if re.fullmatch(r"[\w./~-]+\.[a-z]{3}", objective):
-            raise ValueError(f"there is no file {objective}; give a file or an expression")
-        return objective
-    try:
-        return Path(objective).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError(f"{objective} is not UTF-8 text; save the objective as UTF-8") from None
+    if os.path.isfile(objective):
+        return text_in(Path(objective))
+    if re.fullmatch(r"[\w./~-]+\.[a-z]{3}", objective):
+        raise ValueError(f"there is no file {objective}; give a file or an expression")
+    return objective
 
 
 def _ranges(texts: list[str]) -> dict[str, tuple[float, float]]:

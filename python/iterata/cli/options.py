@@ -24,6 +24,11 @@ def count_option(help: str) -> Any:
     return Option(metavar="N", help=help)
 
 
+MapSource: TypeAlias = Annotated[
+    str, Argument(metavar="MAP", help="A catalogue name, equations, or a file of equations.")
+]
+Json: TypeAlias = Annotated[bool, Option("--json", help="Print the whole result as JSON.")]
+Seed: TypeAlias = Annotated[int, Option(metavar="N", help="The same one gives the same result.")]
 Threads: TypeAlias = Annotated[float | None, count_option("By default, the CPUs available.")]
 Backend: TypeAlias = Annotated[str, Option(metavar="NAME", help="auto, interpreter or llvm.")]
 Progress: TypeAlias = Annotated[
@@ -40,9 +45,7 @@ Variable: TypeAlias = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    map: Annotated[
-        str, Argument(metavar="MAP", help="A catalogue name, equations, or a file of equations.")
-    ]
+    map: MapSource
     params: Annotated[
         Texts, Option("--set", metavar="NAME=VALUE", help="Parameter values. Repeatable.")
     ] = None
@@ -58,7 +61,7 @@ class Options:
             help=".png .pdf .svg .json .csv, or for a grid .nc. Repeatable.",
         ),
     ] = None
-    json: Annotated[bool, Option("--json", help="Print the whole result as JSON.")] = False
+    json: Json = False
 
     @property
     def given_params(self) -> dict[str, float]:

@@ -37,12 +37,19 @@ def suggestion(name: str) -> str:
     return f"did you mean {close[0]}?" if close else "`iterata maps` lists the catalogue"
 
 
-def _read(path: Path) -> Map:
+def text_in(path: Path) -> str:
+    """A file of equations."""
     try:
-        return Map(path.read_text(encoding="utf-8-sig"), name=path.stem)
+        return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text; save the equations as UTF-8") from None
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _read(path: Path) -> Map:
+    equations = text_in(path)
+    try:
+        return Map(equations, name=path.stem)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

@@ -55,9 +55,8 @@ class Sweep(Options):
         output = self.make_output(drawing=drawing)
         for name in ("transient", "steps", "carry", "threads", "backend", "progress"):
             keywords[name] = getattr(self, name)
-        corners = {name: sorted({axis.min(), axis.max()}) for name, axis in over.items()}
         brief = keywords | {"transient": 0, "steps": min(self.steps, 16), "progress": False}
-        output.rehearse(lambda: analysis(map, over=corners, **brief))
+        output.rehearse(lambda: analysis(map, over=values.corners(over), **brief))
         with connected(self.scheduler) as client:
             result = analysis(
                 map, over=over, executor=client, checkpoint=self.checkpoint, **keywords

@@ -11,7 +11,7 @@ from typer import Option
 from iterata.arguments import whole
 from iterata.cli import values
 from iterata.cli.messages import in_options, note
-from iterata.cli.options import Progress, Texts, count_option
+from iterata.cli.options import Progress, Seed, Texts, count_option
 from iterata.cli.table_options import Decimal, Header, Sheet, Table, checked_output
 from iterata.extras import require
 from iterata.progress import reporting
@@ -53,7 +53,7 @@ def command(
     settings: Annotated[
         Texts, Option("--set", metavar="NAME=VALUE", help="Any keyword of the estimator.")
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="The same one gives the same result.")] = 0,
+    seed: Seed = 0,
     decimal: Decimal = None,
     sheet: Sheet = None,
     header: Header = None,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -117,6 +117,11 @@ def axes(texts: Iterable[str]) -> dict[str, Floats]:
         else np.array([number(options[name], item) for item in _items([text])])
         for name, text in given.items()
     }
+
+
+def corners(axes: Mapping[str, Floats]) -> dict[str, list[float]]:
+    """The least grid with the same extent."""
+    return {name: sorted({axis.min(), axis.max()}) for name, axis in axes.items()}
 
 
 def _span(option: str, text: str) -> tuple[float, float, int]:
