@@ -62,6 +62,13 @@ def test_columns_go_by_name_and_else_by_order():
     assert estimates(HENON, XY * [1, np.nan]) == estimates(HENON, XY[:, 0])
 
 
+def test_replicates_may_be_a_list_of_file_names(tmp_path):
+    parts = {str(tmp_path / "a.csv"): X[:30].round(4), str(tmp_path / "b.csv"): X[30:].round(4)}
+    for name, part in parts.items():
+        pd.DataFrame({"x": part}).to_csv(name, index=False)
+    assert estimates(RICKER, list(parts)) == estimates(RICKER, list(parts.values()))
+
+
 def test_forms_of_replicates_agree():
     expected = estimates(HENON, [XY[:30], XY[30:]])
     assert expected != estimates(HENON, XY)
@@ -96,6 +103,7 @@ def test_forms_of_replicates_agree():
         ({"data": YEARS[::-1]}, "must rise, but 2016 follows 2018"),
         ({"data": YEARS, "dt": 0.8}, "not a whole number of steps"),
         ({"data": YEARS, "dt": 1e-9}, "would be spread over"),
+        ({"keep_outliers": "no"}, "keep_outliers must be True or False"),
         ({"dt": -1}, "dt must be a positive number"),
         ({"data": [*abs(X), 0], "noise": "log"}, "x = 0, in row 61; use sqrt"),
         ({"loss": "best"}, "loss must be one of auto, one_step"),
@@ -158,6 +166,11 @@ def run(capsys, tmp_path, monkeypatch):
     return run
 
 
+def test_the_command_makes_the_refits_that_its_level_needs(run):
+    document = json.loads(run("ricker counts.csv --free r=0:5 --level 0.996 --json").out)
+    assert document["settings"]["bootstrap"] == 499
+
+
 def test_the_command_gives_the_function_s_answer(run):
     expected = it.fit(it.maps.ricker, YEARS, R)
     assert run("ricker counts.csv --free r=0:5").out == f"{expected}\n"
@@ -180,12 +193,14 @@ def test_the_command_gives_the_function_s_answer(run):
         ("ricker counts.csv --free q=0:1", "--free names 'q'"),
         ("ricker counts.csv --free r=0:5 --set r=1", "both name 'r'"),
         ("ricker counts.csv --free r=0:5 --time none", "give --column VARIABLE=COLUMN"),
-        ("ricker counts.csv --free r=0:5 -o counts.csv", "would overwrite the data"),
+        ("ricker counts.csv --free r=0:5 -o counts.csv", "would overwrite counts.csv"),
+        ("ricker counts.csv --free r=0:5 --output=~/counts.csv", "would overwrite counts.csv"),
         ("ricker absent.csv --free r=0:5", "cannot read absent.csv"),
         ("ricker words.csv --free r=0:5", "line 4 of words.csv has 'many'"),
     ],
 )
-def test_the_command_explains_bad_input(run, line, message):
+def test_the_command_explains_bad_input(run, line, message, monkeypatch):
+    monkeypatch.setenv("HOME", os.getcwd())
     Path("words.csv").write_text("count\n1\n2\nmany\n" + "3\n" * 9)
     assert message in run(line, code=2).err
 

@@ -44,6 +44,12 @@ def test_basins(run):
     assert [row[:3] for row in table[1:3]] == [["0", "25%", "period"], ["-1", "75%", "escaped"]]
 
 
+def test_the_closed_loop_does_not_replace_the_map_s_own_file(run):
+    Path("map.txt").write_text("x' = 4*x*(1 - x)")
+    assert "would overwrite map.txt" in run("stabilize map.txt --x0 0.3 --equations map.txt", 2).err
+    assert Path("map.txt").read_text() == "x' = 4*x*(1 - x)"
+
+
 def test_stabilize_picks_the_saddle_on_the_attractor(run):
     printed = run("stabilize henon --control a --cap 0.05 --equations closed.txt")
     x = (math.sqrt(6.09) - 0.7) / 2.8

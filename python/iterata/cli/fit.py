@@ -10,7 +10,7 @@ from iterata.arguments import whole
 from iterata.cli import values
 from iterata.cli.messages import note
 from iterata.cli.options import Json, MapSource, Progress, Seed, Texts, Threads, count_option
-from iterata.cli.output import Output
+from iterata.cli.output import Output, refuse_overwriting
 from iterata.cli.source import find_map
 from iterata.cli.table_options import Decimal, Header, Sheet
 from iterata.fitting import Fit, FitWarning, fit
@@ -52,7 +52,9 @@ def command(
         bool, Option("--keep-outliers", help="Fit even values that look like blunders.")
     ] = False,
     segment: Annotated[float | None, count_option("Rows in a segment of shooting.")] = None,
-    bootstrap: Annotated[float, count_option("Refits for the intervals; 0 for none.")] = 399,
+    bootstrap: Annotated[
+        float | None, count_option("Refits for the intervals: by default 399; 0 for none.")
+    ] = None,
     level: Annotated[float, Option(metavar="SHARE", help="Of the intervals.")] = 0.95,
     forecast: Annotated[float | None, count_option("Steps to forecast.")] = None,
     max_evals: Annotated[float | None, count_option("For each global search.")] = None,
@@ -77,8 +79,8 @@ def command(
         raise ValueError(f"--set and --free both name {min(both)!r}; keep one")
     steps = None if forecast is None else whole("--forecast", forecast)
     paths = [Path(path) for path in output or ()]
-    if any(path.exists() and Path(data).exists() and path.samefile(data) for path in paths):
-        raise ValueError(f"-o would overwrite the data, {data}; choose another file")
+    for path in paths:
+        refuse_overwriting("-o", path, data)
     drawn = any(path.suffix.lower() in PICTURES for path in paths)
     destination = Output(paths, json, {"forecast": steps} if drawn else {}, Fit)
     keywords: dict[str, Any] = {

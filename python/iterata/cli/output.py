@@ -1,5 +1,6 @@
 """Where a result goes."""
 
+import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -54,6 +55,16 @@ class Output:
             print(result.summary())
         else:
             show(result)
+
+
+def refuse_overwriting(option: str, path: Path, *sources: str) -> None:
+    """Raises if the output `path` is one of the files that the command reads."""
+    target = os.path.expanduser(path)
+    for source in filter(os.path.exists, sources):
+        if os.path.exists(target) and os.path.samefile(target, source):
+            raise ValueError(
+                f"{option} would overwrite {source}, which is read; choose another file"
+            )
 
 
 def summarise(result: Result, summary: str | None = None) -> None:

@@ -21,6 +21,7 @@ from iterata.cli.options import (
     command_for,
     count_option,
 )
+from iterata.cli.output import refuse_overwriting
 from iterata.cli.tables import cycle_table, table
 from iterata.dynamics.orbits import orbit
 from iterata.dynamics.result import numbers
@@ -69,6 +70,7 @@ def command(
     check_variables(map, variable)
     output = options.make_output(Controller, {"variable": variable})
     if equations is not None:
+        refuse_overwriting("--equations", equations, options.map)
         with draft_for(equations):
             pass
     design: dict[str, Any] = {

@@ -5,6 +5,7 @@ from typing import Annotated, TypeAlias
 
 from typer import Argument, Option
 
+from iterata.cli.output import refuse_overwriting
 from iterata.storage.replacement import draft_for
 
 Table: TypeAlias = Annotated[str, Argument(metavar="TABLE", help="Delimited text or .xlsx.")]
@@ -20,9 +21,7 @@ Header: TypeAlias = Annotated[
 def checked_output(name: str, suffix: str, *sources: str) -> Path:
     """Raises now what writing would raise after the work. `suffix` may be ".a or .b"."""
     path = Path(name).expanduser()
-    for source in map(Path, sources):
-        if path.exists() and source.exists() and path.samefile(source):
-            raise ValueError(f"-o would overwrite {source}, which is read; choose another file")
+    refuse_overwriting("-o", path, *sources)
     if path.suffix.lower() not in suffix.split(" or "):
         raise ValueError(f"cannot write {path}: its suffix must be {suffix}")
     with draft_for(path):

@@ -173,6 +173,8 @@ def _holds_replicates(data: object, dimension: int) -> bool:
     if not isinstance(data, list | tuple) or not data:
         return False
     first = data[0]
+    if isinstance(first, str):  # a file's name, or a cell of a column that was never converted
+        return os.path.isfile(first) or os.path.splitext(first)[1][1:].isalpha()
     if isinstance(first, Mapping | os.PathLike) or np.ndim(first) > 1:
         return True
     return (
