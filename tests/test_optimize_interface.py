@@ -64,6 +64,11 @@ def test_gradients_are_used(f, keywords):
     assert result.x == pytest.approx([1, 1], abs=1e-9)
 
 
+@pytest.mark.parametrize("seed", [2**53 + 1, 2**64 - 1])
+def test_a_numpy_seed_keeps_every_bit(seed):
+    assert minimize(TEXT, SQUARE, seed=np.uint64(seed), max_evals=50).seed == seed
+
+
 def test_the_result():
     seen = []
     result = minimize(lambda u: seen.append(banana(u)) or seen[-1], SQUARE, seed=0)

@@ -10,6 +10,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 
+import iterata as it
 from iterata.training import TableModel, encoding, scores, train, validation
 from iterata.training.examples import examples_of
 
@@ -194,3 +195,16 @@ def test_doubts(table):
 def test_hopeless_tables(table, change, message):
     with pytest.raises(ValueError, match=message):
         train(table.assign(**change), "y")
+
+
+def test_an_onnx_file_predicts_for_a_table_whose_index_repeats(tmp_path):
+    pytest.importorskip("onnx")
+    rows = np.random.default_rng(0).normal(size=(20, 2))
+    estimator = it.learn.HBMORegressor(alpha=1, max_evals=100).fit(rows, rows.sum(axis=1))
+    it.export_onnx(estimator, tmp_path / "model.onnx", rows)
+    table = pd.DataFrame([rows[0], [np.nan, 1], rows[2]], index=[7, 7, 7])
+    with pytest.warns(UserWarning, match="1 row with a gap"):
+        found = it.training.load_onnx(tmp_path / "model.onnx").predict(table)
+    assert found.index.tolist() == [7, 7, 7]
+    expected = estimator.predict(rows[:3]) * [1, np.nan, 1]
+    np.testing.assert_allclose(found["output"], expected, rtol=1e-4)

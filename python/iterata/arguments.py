@@ -31,7 +31,7 @@ def whole(name: str, value: object, least: int = 0, most: int = 10**15) -> int:
             raise TypeError(f"{name} must be a whole number, not {show(value)}")
         if not isinstance(value, Integral) and not float(value).is_integer():
             raise ValueError(f"{name} must be a whole number, not {value}")
-        value = int(float(value))
+        value = int(value) if isinstance(value, Integral) else int(float(value))
     if not least <= value <= most:
         bound = f"at least {least}" if value < least else f"at most {most}"
         raise ValueError(f"{name} must be {bound}, not {show(value)}")

@@ -81,8 +81,9 @@ class NumericModel:
         shape = [length or -1 for length in self._model.inputs[0].shape[1:]]
         outputs = self._model.in_batches(rows[whole].reshape(len(rows) - gaps, *shape))
         parts = map(self._frame, self._model.output_names, outputs)
-        result = pd.concat(parts, axis=1).set_axis(table.index[whole])
-        return result.reindex(table.index)
+        result = pd.concat(parts, axis=1).set_axis(np.flatnonzero(whole))
+        # By position, since a table's index may repeat.
+        return result.reindex(range(len(table))).set_axis(table.index)
 
     def _frame(self, name: str, output: NDArray[Any]) -> pd.DataFrame:
         values = output.reshape(len(output), -1)
