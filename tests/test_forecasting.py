@@ -142,6 +142,32 @@ def test_other_clocks():
         assert future.index[0] == expected
 
 
+def test_columns_are_matched_by_name():
+    table = pd.DataFrame({"x": WAVE, "y": DRIVEN})
+    model = Autoregression().fit(table)
+    np.testing.assert_array_equal(model.predict(2, history=table[["y", "x"]]), model.predict(2))
+    with pytest.raises(ValueError, match="no column 'y'"):
+        model.predict(2, history=table.rename(columns={"y": "z"}))
+
+
+def test_visits_that_slip():
+    dates = pd.date_range("2020-01-01", periods=61, freq="7D")
+    late = dates[:60] + pd.to_timedelta(np.arange(60) % 2 * 3, "D")
+    table = {"date": late.strftime("%d/%m/%Y"), "x": WAVE[:60]}
+    with pytest.raises(ValueError, match=r"give dt the days.*time=False"):
+        forecast(table, "autoregression")
+    future = forecast(table, "autoregression", dt=7, steps=1).forecast
+    assert future.loc[dates[60], "x"] == pytest.approx(WAVE[60])
+
+
+def test_slips_in_a_file(tmp_path):
+    (tmp_path / "x.csv").write_text("x\n" + "3\n4\n" * 20 + "<5\n")
+    with pytest.raises(ValueError, match="line 42"):
+        forecast(tmp_path / "x.csv", "persistence")
+    with pytest.warns(UserWarning, match="-999"):
+        forecast(np.r_[WAVE, -999], "persistence")
+
+
 def test_the_command(run, tmp_path):
     future = np.arange(130) >= 125
     table = pd.DataFrame({"year": 1900 + np.arange(130), "u": DRIVE, "=$y^$": DRIVEN, "site": "A"})

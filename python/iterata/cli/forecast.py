@@ -29,6 +29,7 @@ _PHRASES = {
     "give where": "give --where COLUMN=VALUE",
     "give dt": "give --dt",
     "give fewer lags": "give fewer --lags",
+    "time=False": "--time none",
     "test must": "--test must",
 }
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from iterata.arguments import whole
 from iterata.extras import require
-from iterata.forecasting.windows import as_columns, rows_of, windows_before
+from iterata.forecasting.windows import as_columns, by_label, labels_of, rows_of, windows_before
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -45,6 +45,7 @@ class Forecaster(ABC):
             raise ValueError(f"column {empty.argmax()} of the series and inputs has no value")
         vars(self).pop("lags_", None)
         self._past, self._flat, self._width = (values, known), np.ndim(series) == 1, values.shape[1]
+        self._labels = labels_of(series), labels_of(inputs)
         self._centre, spread = np.nanmean(rows, axis=0), np.nanstd(rows, axis=0)
         # The spread of a constant can be a rounding error, and that of tiny numbers can underflow.
         span = np.nanmax(rows, axis=0) - np.nanmin(rows, axis=0)
@@ -122,6 +123,8 @@ class Forecaster(ABC):
         """Rows that reach `steps` beyond the history, with its gaps filled, and its length."""
         self._require_fitted()
         values, known = self._past
+        history = by_label("history", history, self._labels[0])
+        inputs = by_label("inputs", inputs, self._labels[1])
         if history is not None:
             values, known = as_columns("history", history, self._width), known[:0]
         if len(values) < self.lags_:

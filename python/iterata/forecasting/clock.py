@@ -88,6 +88,25 @@ def with_dates(column: pd.Series) -> pd.Series:
     return column
 
 
+def snapped(column: pd.Series, days: float) -> pd.Series | None:
+    """Each date moved to the nearest whole step from the first. None if they are not dates."""
+    if column.dtype.kind in "biufm" or not column.count() or not 0 < days < np.inf:
+        return None
+    rising = [
+        dates
+        for dates in _readings(column)
+        if dates.count() == column.count() and dates.dropna().is_monotonic_increasing
+    ]
+    if not rising:
+        return None
+    step = pd.Timedelta(days=days)
+    first, steps = min(
+        ((dates.min(), ((dates - dates.min()) / step).round()) for dates in rising),
+        key=lambda pair: (pair[1].dropna().duplicated().any(), pair[1].max()),
+    )
+    return first + steps * step
+
+
 def spellings(column: pd.Series) -> list[str]:
     """The formats in which the first cell is a date."""
     with warnings.catch_warnings(action="ignore"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,7 +15,7 @@ import pandas as pd
 from iterata.arguments import by_name, floats
 from iterata.fitting.columns import is_time
 from iterata.fitting.series import Reader
-from iterata.forecasting.clock import Clock, spellings, with_dates
+from iterata.forecasting.clock import Clock, snapped, spellings, with_dates
 from iterata.map import Map
 from iterata.tables import numeric, read_table
 from iterata.tables.cells import is_number
@@ -22,6 +23,13 @@ from iterata.training.columns import find, gist, listed, with_text_names
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats
+
+_ADVICE = {
+    "give replicate the column that names them": "give where, to pick one",
+    "add a column that numbers the steps, and make that the time": "give dt the days in a step",
+}
+_CODES = (-9, -99, -999, -9999, -99999, -99.9, -99.99, -999.9)
+"""What is often written for a missing value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +67,8 @@ def read_record(
         clock = None if time is False else find(table, time, "for the time")
     if clock is not None:
         table = table.assign(**{clock: with_dates(table[clock])})
+        if dt is not None and (dates := snapped(table[clock], dt)) is not None:
+            table, dt = table.assign(**{clock: dates}), None
     if not wanted:
         others = [name for name in spare if name != clock]
         wanted = [name for name in others if _measured(table[name]) and not is_time(name)]
@@ -76,6 +86,12 @@ def read_record(
             raise ValueError(f"column {name!r} has no value")
         if np.isinf(numbers).any():
             raise ValueError(f"column {name!r} has inf; correct it, or write NA if it is missing")
+        if (codes := np.unique(numbers[numbers < 0])).size == 1 and codes[0] in _CODES:
+            warnings.warn(
+                f"the only negative value in column {name!r} is {codes[0]:g}, which is taken as "
+                "measured; if it marks a missing value, write NA",
+                stacklevel=3,
+            )
 
     # The fitter's reader knows about dates, gaps and uneven steps. It reads a map's variables.
     variables = {f"v{j}": name for j, name in enumerate(names)}
@@ -83,8 +99,11 @@ def read_record(
     try:
         (series,), step = Reader(layout, variables, clock or False, None, dt).read(table)
     except ValueError as error:
-        advice = "give replicate the column that names them", "give where, to pick one"
-        raise ValueError(str(error).replace(*advice)) from None
+        message = str(error)
+        for phrase, advice in _ADVICE.items():
+            message = message.replace(phrase, advice)
+        by_order = "; with time=False, the rows are taken as even steps" * (clock is not None)
+        raise ValueError(message + by_order * (" must hold numbers" not in message)) from None
     timer = Clock.of(table[clock] if clock else None, series.times, step)
     values, known = np.split(
         series.values[timer.workdays(len(series.times))], [len(wanted)], axis=1
@@ -101,7 +120,7 @@ def _as_table(data: Any) -> pd.DataFrame:
         data = floats("data", data)
         if data.ndim not in (1, 2):
             raise ValueError(f"data must have a row for each step, not the shape {data.shape}")
-    table = pd.DataFrame(data)
+    table = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
     if isinstance(table.index, pd.PeriodIndex):
         table = table.to_timestamp()
     if table.index.dtype.kind in "Mm" and table.index.name is None:

@@ -6,7 +6,7 @@ all that is known of the step that follows it.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,19 @@ def as_columns(name: str, values: ArrayLike, width: int | None = None) -> Floats
         row, column = wrong[0]
         raise ValueError(f"{name} has {array[row, column]} at step {row}, which is too large")
     return array
+
+
+def labels_of(values: object) -> list[object] | None:
+    return list(values.columns) if isinstance(values, pd.DataFrame) else None
+
+
+def by_label(name: str, values: Any, labels: list[object] | None) -> Any:
+    """A DataFrame's columns in the order of those that were fitted."""
+    if labels is None or labels_of(values) in (None, labels):
+        return values
+    if missing := [label for label in labels if label not in values.columns]:
+        raise ValueError(f"{name} has no column {missing[0]!r}, which was fitted")
+    return values[labels]
 
 
 def held(inputs: Floats) -> Floats:
