@@ -25,10 +25,12 @@ _MODULES |= dict.fromkeys(("ACTIVATIONS", "Layer", "Network", "Standardization")
 _MODULES |= dict.fromkeys(("SeriesVerdict", "classify_series"), "series.verdict")
 
 
-def __getattr__(name: str) -> object:
-    if name in _MODULES:
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in _MODULES:
+            return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

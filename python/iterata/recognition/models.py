@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from iterata.arguments import show, whole
+from iterata.arguments import choice, whole
 from iterata.recognition import classical, networks
 from iterata.samples.collection import Samples, checked
 
@@ -18,8 +18,7 @@ def fit(model: str, samples: Samples, *, seed: int = 0, **options: Any) -> Any:
         "resnet" or "conv_lstm"; for windows and tables, "feed_forward", "lstm" or "rnn".
     options: those of scikit-learn's estimator, or of `NetworkClassifier`.
     """
-    if model not in MODELS:
-        raise ValueError(f"model must be one of {', '.join(MODELS)}, not {show(model)}")
+    choice("model", model, MODELS)
     if len(classes := checked(samples).counts()) < 2:
         raise ValueError(
             f"there is nothing to tell apart: the samples are {' '.join(classes) or 'empty'} "

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y
 
-from iterata.arguments import show
+from iterata.arguments import choice
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -83,8 +83,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike) -> NetworkClassifier:
         from iterata.nn import architectures, loop
 
-        if self.model not in RECIPES:
-            raise ValueError(f"model must be one of {', '.join(RECIPES)}, not {show(self.model)}")
+        choice("model", self.model, RECIPES)
         recipe = RECIPES[self.model]
         inputs, labels = check_X_y(X, y, dtype=np.float32, allow_nd=True)
         check_classification_targets(labels)

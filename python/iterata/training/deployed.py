@@ -90,7 +90,7 @@ class NumericModel:
         if values.dtype == np.float32:  # by its shortest spelling, without digits that it lacks
             values = values.astype(str).astype(np.float64)
         count = values.shape[1]
-        if name == "probabilities" and count == len(self._classes):
+        if count == len(self._classes) > 1 and np.allclose(values.sum(axis=1), 1, atol=1e-3):
             frame = pd.DataFrame(values, columns=[f"P({label})" for label in self._classes])
             frame.insert(0, "predicted", np.array(self._classes, object)[values.argmax(axis=1)])
             return frame
