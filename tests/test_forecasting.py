@@ -165,7 +165,8 @@ def test_slips_in_a_file(tmp_path):
     with pytest.raises(ValueError, match="line 42"):
         forecast(tmp_path / "x.csv", "persistence")
     with pytest.warns(UserWarning, match="-999"):
-        forecast(np.r_[WAVE, -999], "persistence")
+        coded = forecast(np.r_[WAVE, -999, WAVE], "persistence")
+    assert coded.scores.equals(forecast(np.r_[WAVE, np.nan, WAVE], "persistence").scores)
 
 
 def test_the_command(run, tmp_path):

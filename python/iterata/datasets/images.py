@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from iterata.arguments import show
+from iterata.arguments import choice, show
 from iterata.datasets.sources import Source
 
 if TYPE_CHECKING:
@@ -39,8 +39,7 @@ def load_pneumonia(split: str = "train") -> Images:
 
     Report results on the "test" split: cross-validation scores about ten points higher.
     """
-    if split not in _SPLITS:
-        raise ValueError(f"split must be one of {', '.join(_SPLITS)}, not {show(split)}")
+    choice("split", split, _SPLITS)
     images, labels = read_archive(PNEUMONIA.path(PNEUMONIA_FILE))[split]
     return Images(images, labels, PNEUMONIA.credit)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iterata.phrases import aligned as aligned
+from iterata.phrases import aligned
 
 if TYPE_CHECKING:
     from iterata.fitting.result import Fit

@@ -15,8 +15,8 @@ from iterata.forecasting.base import MOST_STEPS, Forecaster
 from iterata.forecasting.linear import Autoregression, Persistence
 from iterata.forecasting.networks import GRU, LSTM, RNN, TCN, Ensemble
 from iterata.forecasting.record import Record, read_record
+from iterata.phrases import counted, listed
 from iterata.storage.layout import claim
-from iterata.training.columns import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from iterata.fitting.report import aligned
-from iterata.training.columns import counted
+from iterata.phrases import aligned, counted
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -17,9 +17,10 @@ from iterata.fitting.columns import is_time
 from iterata.fitting.series import Reader
 from iterata.forecasting.clock import Clock, snapped, spellings, with_dates
 from iterata.map import Map
+from iterata.phrases import listed
 from iterata.tables import numeric, read_table
 from iterata.tables.cells import is_number
-from iterata.training.columns import find, gist, listed, with_text_names
+from iterata.training.columns import find, gist, with_text_names
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats
@@ -87,9 +88,10 @@ def read_record(
         if np.isinf(numbers).any():
             raise ValueError(f"column {name!r} has inf; correct it, or write NA if it is missing")
         if (codes := np.unique(numbers[numbers < 0])).size == 1 and codes[0] in _CODES:
+            table = table.assign(**{name: np.where(numbers < 0, np.nan, numbers)})
             warnings.warn(
-                f"the only negative value in column {name!r} is {codes[0]:g}, which is taken as "
-                "measured; if it marks a missing value, write NA",
+                f"the only negative value in column {name!r} is {codes[0]:g}, "
+                "which is taken to mark a gap",
                 stacklevel=3,
             )
 

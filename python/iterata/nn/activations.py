@@ -37,7 +37,7 @@ class HPM(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         dim = 0 if x.ndim == 1 else self.dim
-        if not torch.jit.is_tracing() and x.size(dim) % 2:  # type: ignore[attr-defined]
+        if not torch.jit.is_tracing() and x.size(dim) % 2:  # type: ignore[attr-defined,no-untyped-call]
             raise ValueError(
                 f"HPM pairs the units along axis {dim}, so it needs an even number of them; "
                 f"the input's shape is {tuple(x.shape)}"

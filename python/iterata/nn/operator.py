@@ -56,7 +56,7 @@ def hpm(
 
 def exporting() -> bool:
     """Whether the calls are being recorded for a program that will not have this package."""
-    return torch.compiler.is_exporting() or bool(torch.jit.is_tracing())  # type: ignore[attr-defined]
+    return torch.compiler.is_exporting() or bool(torch.jit.is_tracing())  # type: ignore[attr-defined,no-untyped-call]
 
 
 def _sigma(name: str, value: Tensor | float, dtype: torch.dtype) -> Tensor:
@@ -95,7 +95,7 @@ def _with_autograd(*inputs: Tensor) -> Any:
     if _any_dual(inputs):
         return formula.step(*inputs)
     if torch.is_grad_enabled() and any(each.requires_grad for each in inputs):
-        return _Differentiated.apply(*inputs)
+        return _Differentiated.apply(*inputs)  # type: ignore[no-untyped-call]
     return _below_autograd(_forward, *inputs)
 
 

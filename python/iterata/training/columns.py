@@ -12,8 +12,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from iterata.phrases import counted as counted
-from iterata.phrases import listed as listed
+from iterata.phrases import listed
 from iterata.tables import numeric
 from iterata.tables.cells import is_number, is_word, without_empty_fraction
 from iterata.tables.reader import require_distinct_codes

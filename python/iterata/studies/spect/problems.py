@@ -13,7 +13,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 from iterata import datasets
 from iterata.datasets.images import PNEUMONIA, PNEUMONIA_FILE
 from iterata.datasets.pictures import FEWEST
-from iterata.training.columns import counted, listed
+from iterata.phrases import counted, listed
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
