@@ -1,11 +1,12 @@
 # Needs only Python 3.11 or later, a C++20 compiler and make. Each target has its own environment.
 PYTHON ?= python3
 DEV := .venv-dev/bin
-CPP_FILES := $(shell find cpp -name '*.cpp' -o -name '*.hpp')
+CPP_FILES := $(shell find cpp benchmarks examples -name '*.cpp' -o -name '*.hpp')
 BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
+SECONDS ?= 60
 export PATH := $(CURDIR)/$(DEV):$(PATH)
 
-.PHONY: demo develop test lint format test-full bench bench-fuzzy bbob clean
+.PHONY: demo develop test lint format test-full test-address test-thread fuzz wheel bench bench-cpp bench-fuzzy bbob clean
 
 demo: .venv/bin/pip
 	.venv/bin/pip install --quiet .
@@ -22,7 +23,7 @@ develop: .venv-dev/ready
 
 test: lint
 	build/dev/iterata_tests
-	$(DEV)/pytest --quiet
+	ITERATA_BUILD=$(CURDIR)/build/dev $(DEV)/pytest --quiet -n 2
 
 lint: develop
 	$(DEV)/ruff check .
@@ -36,18 +37,38 @@ format: develop
 	$(DEV)/ruff format .
 	@$(DEV)/clang-format -i $(CPP_FILES)
 
-# Also needs the compiler's sanitizer libraries.
-test-full: test
-	for sanitizer in address,undefined thread; do \
-		$(DEV)/cmake -S . -B build/$$sanitizer -G Ninja -DITERATA_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo \
-			-DCMAKE_PREFIX_PATH="$$($(DEV)/python -c 'import site; print(site.getsitepackages()[0])')" \
-			-DCMAKE_CXX_FLAGS="-fsanitize=$$sanitizer -fno-sanitize-recover=all" && \
-		$(DEV)/cmake --build build/$$sanitizer && build/$$sanitizer/iterata_tests || exit 1; \
-	done
+# Also needs clang++, and both compilers' sanitizer libraries.
+test-full: test test-address test-thread
+
+test-address test-thread: test-%: build/%/build.ninja
+	$(DEV)/cmake --build build/$*
+	build/$*/iterata/iterata_tests
+	build/$*/simulator
+
+fuzz: build/address/build.ninja
+	$(DEV)/cmake --build build/address --target fuzz_equations
+	mkdir -p build/corpus && split -l 1 cpp/tests/fuzz/seeds.txt build/corpus/seed-
+	build/address/fuzz_equations build/corpus -max_total_time=$(SECONDS) -max_len=400 -timeout=10 \
+		-artifact_prefix=build/
+
+build/address/build.ninja: SANITIZE = address,undefined -DCMAKE_CXX_COMPILER=clang++ -DFUZZ=ON
+build/thread/build.ninja: SANITIZE = thread -DFETCH=ON
+build/%/build.ninja: | .venv-dev/ready
+	$(DEV)/cmake -S cpp/tests/embedded -B $(@D) -G Ninja -DSANITIZE=$(SANITIZE) \
+		-DCMAKE_PREFIX_PATH="$$($(DEV)/python -c 'import site; print(site.getsitepackages()[0])')"
+
+# Builds dist/, and tries the wheel, the sdist and a git URL outside the checkout. Needs ccache and qemu-user.
+wheel:
+	$(PYTHON) packaging/check.py
 
 bench: .venv-bench/bin/pip
 	.venv-bench/bin/pip install --quiet . --requirement benchmarks/requirements.txt
 	.venv-bench/bin/pytest benchmarks --quiet --benchmark-quiet
+
+bench-cpp: develop
+	$(DEV)/cmake --build build/dev --target iterata_benchmark
+	build/dev/iterata_benchmark sweeps
+	build/dev/iterata_benchmark features
 
 # mealpy's pins clash with the other peers', so it has its own environment.
 bbob: .venv-bench/bin/pip .venv-mealpy/bin/pip
@@ -64,7 +85,7 @@ bench-fuzzy: .venv-fuzzy/bin/pip
 	.venv-fuzzy/bin/pytest benchmarks/test_sugeno.py --quiet --benchmark-quiet -s
 
 clean:
-	rm -rf build .venv .venv-dev .venv-bench .venv-fuzzy .venv-mealpy
+	rm -rf build dist .venv .venv-dev .venv-bench .venv-fuzzy .venv-mealpy
 
 .venv-dev/ready: pyproject.toml | .venv-dev/bin/pip
 	$(DEV)/python -c '$(BUILD_REQUIRES)' | $(DEV)/pip install --quiet cmake ninja --requirement /dev/stdin
