@@ -74,6 +74,20 @@ void time_sweeps(const Map& map) {
     });
 }
 
+void time_indicators(const Map& map) {
+    report_call("sali", "points", 1, 10'000, [&](Index n) { sali(map, {.sweep = over_a(n)}); });
+    report_call("covariant_vectors", "steps", 10, 100'000,
+                [&](Index n) { covariant_vectors(map, {.steps = n}); });
+    report_call("rotation_number", "points", 1, 1000,
+                [&](Index n) { rotation_number(map, {.sweep = over_a(n)}); });
+    report_call("escape_times", "points", 1, 10'000, [&](Index n) {
+        escape_times(map, {.sweep = over_a(n), .bounds = {{"x", {-2, 2}}}});
+    });
+    const Table<double> saddle = fixed_points(map).cycles.at(1).points;
+    report_call("manifolds", "windows long", 1, 100,
+                [&](Index n) { manifolds(map, {saddle}, {.length = static_cast<double>(n)}); });
+}
+
 void time_skeleton(const Map& map) {
     report_call("cycles", "points each", 1, 16, [&](Index n) { cycles(map, n); });
     report_call("follow", "as the longest period", 1, 64,
@@ -137,6 +151,7 @@ void time_features() {
     const Map henon = catalogue_map("henon");
     time_maps();
     time_sweeps(henon);
+    time_indicators(henon);
     time_skeleton(henon);
     time_learning(henon);
 }

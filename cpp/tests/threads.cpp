@@ -79,6 +79,40 @@ const Test skeleton("so do cycles, basins, continuation and control", [] {
     }));
 });
 
+const Test indicators("so do the indicators", [] {
+    const Map map = catalogue_map("henon");
+    const auto holds = [&](auto options, auto analysis) {
+        options.sweep = grid;
+        options.steps = 300;
+        return ignores_threads([&](const Execution& execution) {
+            options.execution = execution;
+            return analysis(options);
+        });
+    };
+    check(holds(HistoryOptions{}, [&](auto& o) { return lyapunov_history(map, o).exponents; }));
+    check(holds(FiniteTimeOptions{},
+                [&](auto& o) { return finite_time_exponents(map, o).exponents; }));
+    check(holds(CovariantOptions{.settle = 30, .keep = false},
+                [&](auto& o) { return covariant_vectors(map, o).mean_angle; }));
+    check(holds(AlignmentOptions{}, [&](auto& o) { return sali(map, o).value; }));
+    check(holds(AverageOptions{}, [&](auto& o) { return birkhoff_average(map, "x", o).value; }));
+    check(holds(RotationOptions{}, [&](auto& o) { return rotation_number(map, o).value; }));
+    check(holds(EscapeOptions{.bounds = {{"x", {-2, 2}}}},
+                [&](auto& o) { return escape_times(map, o).steps; }));
+    check(holds(DisplacementOptions{}, [&](auto& o) {
+        return mean_squared_displacement(map, {{"x", linspace(0, 0.1, 9)}}, o).squared;
+    }));
+    check(ignores_threads([&](const Execution& execution) {
+        const Table<double> saddle = fixed_points(map).cycles.at(1).points;
+        return manifolds(map, {saddle}, {.length = 3, .execution = execution}).curves.at(0).points;
+    }));
+    const Table<double> orbits = orbit(map, {.sweep = grid}).states;
+    const Table<double> frames = Table<double>{{-2, 2, -1, 1}}.replicate(orbits.rows(), 1);
+    check(ignores_threads([&](const Execution& execution) {
+        return raster::portraits(orbits, frames, 64, execution);
+    }));
+});
+
 const Test learning("so do objectives from text, networks and fuzzy systems", [] {
     const Bounds box{RealVector::Constant(2, -5), RealVector::Constant(2, 5)};
     check(ignores_threads([&](const Execution& execution) {

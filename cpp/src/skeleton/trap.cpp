@@ -21,7 +21,7 @@ bool draws_in(const Map& map, const Attractor& cycle, const Shooting& angles, In
     const int d = map.dimension();
     Sweep sweep;
     for (int i = 0; i < d; ++i) {
-        Axis& axis = sweep.at.emplace_back(map.variables()[i], std::vector<double>(probes));
+        Axis& axis = sweep.at.emplace_back(Axis{map.variables()[i], std::vector<double>(probes)});
         for (int probe = 0; probe < probes; ++probe) {
             const double offset = dynamics::seed_entry(i, probe, d);
             const double inward = probe % 2 == 0 ? 0 : std::copysign(0.5, offset);
