@@ -99,6 +99,8 @@ if(ITERATA_TESTS)
   add_executable(iterata_tests ${tests})
   iterata_configure(iterata_tests)
   target_link_libraries(iterata_tests PRIVATE iterata)
+  # GCC 12 warns of Eigen's loop over pairs, which an array of one number never enters.
+  target_compile_options(iterata_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
   add_test(NAME iterata_tests COMMAND iterata_tests)
 
   file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/cpp/*.cpp)

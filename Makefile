@@ -6,7 +6,7 @@ BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb
 SECONDS ?= 60
 export PATH := $(CURDIR)/$(DEV):$(PATH)
 
-.PHONY: demo develop test lint format test-full test-address test-thread fuzz wheel bench bench-cpp bench-fuzzy bbob clean
+.PHONY: demo develop test lint format test-full test-address test-thread fuzz wheel bench bench-cpp bench-paths bench-fuzzy bbob clean
 
 demo: .venv/bin/pip
 	.venv/bin/pip install --quiet .
@@ -64,11 +64,15 @@ wheel:
 bench: .venv-bench/bin/pip
 	.venv-bench/bin/pip install --quiet . --requirement benchmarks/requirements.txt
 	.venv-bench/bin/pytest benchmarks --quiet --benchmark-quiet
+	$(MAKE) bench-paths
 
 bench-cpp: develop
 	$(DEV)/cmake --build build/dev --target iterata_benchmark
 	build/dev/iterata_benchmark sweeps
-	build/dev/iterata_benchmark features
+
+bench-paths: develop
+	$(DEV)/cmake --build build/dev --target iterata_benchmark
+	$(DEV)/python benchmarks/every_path.py --cpp build/dev/iterata_benchmark $(if $(AGAINST),--against $(AGAINST))
 
 # mealpy's pins clash with the other peers', so it has its own environment.
 bbob: .venv-bench/bin/pip .venv-mealpy/bin/pip

@@ -21,5 +21,5 @@ inline double seconds_of(const std::function<void()>& work) {
 
 /// Prints a table of sweeps against textbook loops.
 void compare_sweeps();
-/// Prints each feature's name, a tab and its seconds, on a tiny and a large input.
+/// Prints each feature's name, a tab and its seconds, on inputs of three sizes.
 void time_features();

@@ -8,7 +8,7 @@
 namespace iterata::tests {
 namespace {
 
-using models::Layout;
+using models::Geometry;
 using models::Strided;
 
 const Test activation("the HPM kernel and its gradient, broadcast and on threads", [] {
@@ -17,7 +17,7 @@ const Test activation("the HPM kernel and its gradient, broadcast and on threads
     const std::vector<double> h(rows * columns, 3);
     const std::vector<double> p(columns, 1);
     const double two = 2;
-    const Layout dense{{rows, columns}, {columns, 1}};
+    const Geometry dense{{rows, columns}, {columns, 1}};
     const Strided whole{h.data(), dense};
     const Strided row{p.data(), {{columns}, {1}}};
     const Strided sigma{&two, {}};

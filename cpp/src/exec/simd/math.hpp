@@ -138,7 +138,9 @@ void on_lanes(const double* a, const double* b, double* out, double* cosine, std
         const Batch x = load<Batch>(a + i);
         const Batch y = expr::arity(op) == 2 ? load<Batch>(b + i) : x;
         if (!xsimd::all(is_usual<op>(x, y))) [[unlikely]] {
-            evaluate_mixed<op>(a + i, b + i, out + i, cosine + i);
+            // An array that this function does not use may be null.
+            evaluate_mixed<op>(a + i, expr::arity(op) == 2 ? b + i : b, out + i,
+                               op == Op::Sin ? cosine + i : cosine);
             continue;
         }
         const auto result = evaluate<op>(x, y);
