@@ -6,7 +6,8 @@ torch = pytest.importorskip("torch")
 
 from torch import nn  # noqa: E402
 
-from iterata.nn.loop import held_out, predict, train  # noqa: E402
+from iterata.nn.examples import held_out  # noqa: E402
+from iterata.nn.loop import predict, train  # noqa: E402
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(120, 3))

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from iterata.arguments import show, whole
+from iterata.arguments import choice, show, whole
 from iterata.nn.operator import hpm
 
 FORMS = ("par", "par_mixed", "host", "share", "share_mixed")
@@ -67,8 +67,7 @@ class HPMHead(nn.Module):
         self, form: str = "par", sigma1: float = 1.0, sigma2: float = 1.0, *, learn: bool = False
     ) -> None:
         super().__init__()
-        if not isinstance(form, str) or form not in FORMS:
-            raise ValueError(f"form must be one of {', '.join(FORMS)}, not {show(form)}")
+        choice("form", form, FORMS)
         self.form = form
         self._given = _positive("sigma1", sigma1), _positive("sigma2", sigma2)
         # Each form has one free number, which is stored so that every value of it is valid.
