@@ -54,7 +54,7 @@ def _checked(model: object, example: Any, tolerance: float, notes: Mapping[str, 
     from iterata.export.conversion import Disagreement
 
     module = _as_module(model)
-    conversion = _convert(model if module is None else module, example, module is not None)
+    conversion = _of_estimator(model, example) if module is None else _of_module(module, example)
     conversion.notes.update(notes)
     content = conversion.serialized()
     try:
@@ -82,11 +82,13 @@ def _as_module(model: object) -> Any:
     return model if torch is not None and isinstance(model, torch.nn.Module) else None
 
 
-def _convert(model: Any, example: Any, is_module: bool) -> Conversion:
-    if is_module:
-        from iterata.export import modules
+def _of_module(module: Any, example: Any) -> Conversion:
+    from iterata.export import modules
 
-        return modules.convert(model, example)
+    return modules.convert(module, example)
+
+
+def _of_estimator(model: object, example: Any) -> Conversion:
     if isinstance(model, type) or not hasattr(model, "predict"):
         raise TypeError(
             f"model must be a torch module, a Map or a fitted estimator, not {show(model)}"
