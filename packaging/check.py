@@ -58,7 +58,7 @@ def tracked(folder="."):
 def build():
     """The sdist and the wheel from the checkout, and then the wheel that auditwheel allows."""
     run(sys.executable, "-m", "venv", TOOLS.parent)
-    run(TOOLS / "pip", "install", "auditwheel", "build", "cibuildwheel", "mypy", "patchelf")
+    run(TOOLS / "pip", "install", "auditwheel", "build", "cibuildwheel", "patchelf")
     for stale in ("dist", "build/wheel", "build/packaging/raw"):
         shutil.rmtree(ROOT / stale, ignore_errors=True)
     run(TOOLS / "pyproject-build", "--sdist", "--outdir", ROOT / "dist", ROOT)
