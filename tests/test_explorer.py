@@ -365,7 +365,7 @@ def test_defaults():
     [
         ({"over": {}}, "one name"),
         ({"over": ["a", "b", "x"]}, "one name"),
-        ({"over": "c"}, "over names 'c'"),
+        ({"over": "c"}, "over names 'c'.* parameters are a, b and its variables are x, y$"),
         ({"over": {"a": (1, 1)}}, "different finite"),
         ({"over": {"a": (0, np.nan)}}, "different finite"),
         ({"over": {"a": (0, 1, 100)}}, "number of points"),

@@ -13,7 +13,7 @@ from iterata.explorer.window import Explorer
 
 if TYPE_CHECKING:
     from iterata.arguments import Start
-    from iterata.explorer.scene import Ranges
+    from iterata.explorer.spans import Ranges
     from iterata.map import Map
 
 _STILL_SECONDS = 3
@@ -48,7 +48,16 @@ def explore(
     block: whether to return only once the window is closed; by default as `pyplot.show` does.
     """
     scene = Scene.of(
-        map, over, sliders, variable, x0, transient, steps, max_period, resolution, threads
+        map,
+        over,
+        sliders=sliders,
+        variable=variable,
+        x0=x0,
+        transient=transient,
+        steps=steps,
+        max_period=max_period,
+        resolution=resolution,
+        threads=threads,
     )
     explorer = Explorer(scene)
     if not show:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from matplotlib.backend_bases import MouseButton
 
-from iterata.explorer.scene import Span
+from iterata.explorer.spans import Span
 from iterata.explorer.ticks import typeset
 
 if TYPE_CHECKING:

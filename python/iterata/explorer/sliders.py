@@ -17,7 +17,8 @@ from iterata.plot.figures import write
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from iterata.explorer.scene import Scene, Span
+    from iterata.explorer.scene import Scene
+    from iterata.explorer.spans import Span
 
 _PAGE = 6
 _ROW = 0.042
