@@ -101,7 +101,8 @@ def _outputs_of(model: Any, names: list[str]) -> Callable[[NDArray[Any]], list[N
 
 def _proto(model: Any, columns: int, dtype: DTypeLike, shape: tuple[int, ...]) -> onnx.ModelProto:
     if isinstance(model, Pipeline) and isinstance(model[-1], _OURS):
-        last = _proto(model[-1], model[-1].n_features_in_, dtype, shape)
+        ours: Any = model[-1]
+        last = _proto(ours, ours.n_features_in_, dtype, shape)
         return scikit.preceded(last, model[:-1], columns) if len(model) > 1 else last
     if not isinstance(model, _OURS):
         return scikit.predictor(model, columns, shape)
