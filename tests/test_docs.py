@@ -39,7 +39,7 @@ def test_python(page, tmp_path, monkeypatch):
 def write_a_reader_s_files():
     random = np.random.default_rng(0)
     counts = it.orbit(it.maps.ricker.with_params(r=2.8, K=500), x0=100, steps=119)["x"]
-    pd.DataFrame({"count": random.poisson(counts)}).to_csv("counts.csv", index=False)
+    pd.DataFrame({"adults": random.poisson(counts)}).to_csv("counts.csv", index=False)
     gas = random.normal(size=60)
     pd.DataFrame({"gas": gas, "CO2": 53 - np.roll(gas, 1)}).to_csv("furnace.csv", index=False)
     patients = pd.DataFrame({"dose": random.uniform(0, 10, 60), "risk": random.random(60)})

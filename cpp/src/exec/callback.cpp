@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 namespace iterata::exec {
 namespace {
@@ -16,7 +17,8 @@ class Differences {
         : callback_(&callback), state_(state), parameters_(parameters),
           here_(workspace, state.size()), ahead_(workspace + state.size(), state.size()),
           behind_(workspace + 2 * state.size(), state.size()) {
-        callback.step(state, parameters, here_);
+        evaluate(here_);
+        refuse_single_precision();
     }
 
     static constexpr int workspace_vectors = 3;
@@ -31,6 +33,47 @@ class Differences {
     enum class Quality : std::uint8_t { Good, Faint, Bent };
     static constexpr double relative_step = 0x1p-19;
 
+    void evaluate(std::span<double> out) const {
+        std::ranges::fill(out, 0);
+        callback_->step(state_, parameters_, out);
+    }
+
+    /// Differences of floats are rounding. A float that is not a short fraction comes from double
+    /// arithmetic only by a chance of 2^-29, once the state is moved off any round value.
+    void refuse_single_precision() {
+        const auto is_float = [](double x) {
+            return std::abs(x) < 1e38 && static_cast<float>(x) == x;
+        };
+        const auto is_long = [](double x) {
+            int exponent = 0;
+            const double digits = std::ldexp(std::frexp(x, &exponent), 20);
+            return digits != std::floor(digits) && x != std::floor(x);
+        };
+        if (!std::ranges::all_of(here_, is_float) || std::ranges::none_of(here_, is_long)) {
+            return;
+        }
+        std::ranges::copy(state_, behind_.begin());
+        std::ranges::transform(state_, state_.begin(), [](double x) { return x * 1.000123456789; });
+        evaluate(ahead_);
+        std::ranges::copy(behind_, state_.begin());
+        if (std::ranges::all_of(ahead_, is_float) && !std::ranges::equal(ahead_, here_)) {
+            throw std::invalid_argument("the callback computes in single precision, too coarse for "
+                                        "differences; compute in double, or give its Jacobian");
+        }
+    }
+
+    /// Noise, or a state that the callback keeps to itself, looks like a bend.
+    void require_repeatable() {
+        evaluate(ahead_);
+        const auto same = [](double a, double b) {
+            return !(std::abs(a - b) > 0x1p-40 * std::abs(b));
+        };
+        if (!std::ranges::equal(ahead_, here_, same)) {
+            throw std::invalid_argument("the callback gave two answers for one state; it must "
+                                        "depend on the state and the parameters alone");
+        }
+    }
+
     /// The step is in proportion to the variable, whatever its units. For an output in which its
     /// effect is lost in rounding, it grows until it is in proportion to the other variables. For
     /// one that bends within it, as a small ripple on a large offset does, it shrinks.
@@ -42,6 +85,9 @@ class Differences {
         for (std::size_t i = 0; i < d; ++i) {
             qualities[i] = quality(i);
             out[i * d + j] = slope(i, first);
+        }
+        if (std::ranges::find(qualities, Quality::Bent) != qualities.end()) {
+            require_repeatable();
         }
         const auto retry = [&](Quality fault, double h) {
             if (std::ranges::find(qualities, fault) == qualities.end()) {
@@ -85,12 +131,12 @@ class Differences {
         const double centre = state_[j];
         h = (centre + h) - centre;
         state_[j] = centre + h;
-        callback_->step(state_, parameters_, ahead_);
+        evaluate(ahead_);
         state_[j] = centre - h;
         if (centre >= 0 && state_[j] < 0) { // it could leave the domain of a population model
             std::ranges::fill(behind_, std::numeric_limits<double>::quiet_NaN());
         } else {
-            callback_->step(state_, parameters_, behind_);
+            evaluate(behind_);
         }
         state_[j] = centre;
         return h;

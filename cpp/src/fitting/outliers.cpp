@@ -72,7 +72,7 @@ std::vector<Cells> extremes(const Data& data) {
         std::vector<double> sorted(data.values.col(i).begin(), data.values.col(i).end());
         std::erase_if(sorted, [](double x) { return std::isnan(x); });
         std::ranges::sort(sorted);
-        sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
+        sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
         for (const double value : extreme_values(std::move(sorted))) {
             groups.emplace_back();
             for (Index row = 0; row < data.rows(); ++row) {

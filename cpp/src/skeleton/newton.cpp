@@ -212,7 +212,7 @@ VectorXd polished(const Map& map, const Execution& execution, const Table<double
     if (points.cols() != map.dimension() || points.rows() == 0 || !points.allFinite()) {
         throw std::invalid_argument(what + " must be finite points with " +
                                     std::to_string(map.dimension()) + " coordinates each, not " +
-                                    std::to_string(points.rows()) + " with " +
+                                    std::to_string(points.rows()) + " rows of " +
                                     std::to_string(points.cols()));
     }
     require_manageable(map, points.rows());
