@@ -282,7 +282,7 @@ def test_ctrl_c_inside_a_finaliser_is_not_lost(orbit, tmp_path, monkeypatch):
         def __del__(self):
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(xr.Dataset, "to_netcdf", lambda *_, **__: Interrupting() and b"")
+    monkeypatch.setattr(xr.Dataset, "dump_to_store", lambda *_, **__: Interrupting() and None)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -329,3 +329,18 @@ def test_unwritable_paths(tmp_path):
     for path in ("a.nc", "locked/a.nc"):
         with pytest.raises(PermissionError, match=f"cannot write .*{path}"):
             check_output(tmp_path / path)
+
+
+def test_netcdf_is_written_while_a_dask_client_is_open(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    result = it.lyapunov(LOGISTIC, over={"μ": [2.5, 4]}, steps=50)
+    with distributed.Client(
+        processes=False,
+        n_workers=0,
+        host="127.0.0.1",
+        protocol="tcp",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ):
+        result.save(tmp_path / "a.nc")
+        assert np.array_equal(it.load(tmp_path / "a.nc").exponents, result.exponents)

@@ -1,5 +1,6 @@
 """NetCDF-4 files."""
 
+import io
 import json
 import signal
 import threading
@@ -14,6 +15,9 @@ from iterata.storage.header import check_format, rebuild
 
 
 def write(result: Result, path: Path) -> None:
+    import h5netcdf  # type: ignore[import-untyped]
+    from xarray.backends import H5NetCDFStore
+
     dataset = to_dataset(result)
     encoding: dict[Any, dict[str, Any]] = {}
     for name, variable in dataset.variables.items():
@@ -21,9 +25,11 @@ def write(result: Result, path: Path) -> None:
         if variable.dtype.kind in "biu" and variable.size > 1000:
             encoding[name] = {"zlib": True, "complevel": 1}
     # In memory, because HDF5 crashes the process if the disk fills under it.
-    with _interrupt_deferred():
-        content = dataset.to_netcdf(engine="h5netcdf", encoding=encoding)
-    path.write_bytes(content)
+    content = io.BytesIO()
+    with _interrupt_deferred(), h5netcdf.File(content, "w", decode_vlen_strings=True) as file:
+        # `to_netcdf` would ask any open Dask client for a lock on the buffer, which fails.
+        dataset.dump_to_store(H5NetCDFStore(file, mode="w"), encoding=encoding)
+    path.write_bytes(content.getbuffer())
 
 
 def read(file: BinaryIO) -> Result:
