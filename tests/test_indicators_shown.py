@@ -58,6 +58,26 @@ def test_pictures_along_one_orbit():
         drawn(vectors, kind="tongues")
 
 
+def test_limits_leave_a_series_drawn():
+    windows = it.finite_time_exponents(henon, 5, steps=50)
+    ax = drawn(windows, kind="series", limits=(-3, 1))
+    assert np.array_equal(ax.lines[-1].get_ydata(), windows.exponents[:, 1])
+    assert ax.get_ylim() == (-3, 1)
+
+
+def test_gaps_are_named_and_bands_have_no_scale():
+    roots = it.birkhoff_average(it.maps.logistic, "sqrt(x - 0.4)", over={"r": [2, 4]}, steps=50)
+    assert legend_of(drawn(roots)) == ["no value"]
+    locked = it.rotation_number(it.maps.circle, over={"Omega": [0, 0.5]}, steps=500)
+    assert len(drawn(locked, kind="tongues").get_yticks()) == 0
+
+
+def test_tiny_units_fill_the_axes():
+    tiny = it.Map("x' = 1 - 1.4*x^2 + 1e20*y; y' = 0.3e-20*x", x0=(0.1, 1e-21))
+    for ax in drawn(it.orbit(tiny)), drawn(it.covariant_vectors(tiny), kind="vectors"):
+        assert 1e20 * np.array(ax.get_ylim()) == pytest.approx([-0.42, 0.42], abs=0.02)
+
+
 def test_the_command_gives_what_python_does(run):
     assert "0.25, good to" in run("indicator rotation-number circle --set K=0,Omega=0.25").out
     printed = run("indicator gali folded_towel --count 2 --times 3,5 --threshold 0 --json").out
@@ -69,6 +89,12 @@ def test_the_command_gives_what_python_does(run):
     assert "hole 1: 66.67%" in out
     run("indicator mean-squared-displacement standard --over p=0:6:9 --over K=1,2 -o d.json")
     assert list(it.load("d.json").members) == [9, 9]
+
+
+def test_the_command_averages_the_variable_that_is_named(run):
+    out = run("indicator birkhoff-average henon --set a=0,b=0.5 --variable y").out
+    assert "average of y 1," in out
+    assert "no option --variable" in run("indicator sali henon --variable y", 2).err
 
 
 def test_the_command_refuses_what_is_not_the_indicators(run):

@@ -287,9 +287,9 @@ def test_names_stay_text():
     [
         (it.classify, {"colour": "red"}, TypeError, "no option 'colour'; it has ax, kind"),
         (it.classify, {"ax": "left"}, TypeError, "ax must be one Matplotlib Axes"),
-        (it.classify, {"kind": "periods"}, ValueError, "one of 'regime'.*not 'periods'"),
+        (it.classify, {"kind": "periods"}, ValueError, "one of regime, .*not 'periods'"),
         (it.classify, {"index": 1}, ValueError, "index=1 has no meaning with kind='regime'"),
-        (it.classify, {"kind": "min", "variable": "z"}, ValueError, "one of 'x', 'y', not 'z'"),
+        (it.classify, {"kind": "min", "variable": "z"}, ValueError, "one of x, y, not 'z'"),
         (it.lyapunov, {"index": 2}, ValueError, "index must be at most 1"),
         (it.bifurcation, {"limits": (1, 0)}, ValueError, "limits must be"),
         (it.orbit, {"limits": (0, 1)}, ValueError, "left, right"),

@@ -60,9 +60,7 @@ def command(
     ] = None,
     threshold: Annotated[float | None, _text("X", "sali, gali: where to stop.")] = None,
     expression: Annotated[str | None, _text("TEXT", "birkhoff-average: of what.")] = None,
-    variable: Annotated[
-        str | None, _text("NAMES", "rotation-number: what turns. Otherwise, what is drawn.")
-    ] = None,
+    variable: Annotated[str | None, _text("NAMES", "What turns, is averaged or is drawn.")] = None,
     period: Annotated[str | None, _text("X", "rotation-number: of an angle with no mod.")] = None,
     centre: Annotated[str | None, _text("X,Y", "rotation-number: of two variables.")] = None,
     bounds: Annotated[
@@ -81,8 +79,12 @@ def command(
         raise ValueError(f"NAME must be one of {', '.join(_INDICATORS)}, not {request.name!r}")
     known, names = signature(analysis).parameters, values.names(variable)
     drawing: dict[str, object] = {"kind": kind, "index": index}
-    if names and "variable" not in known:
-        drawing |= {"variable": names[0]} if len(names) == 1 else {"variables": names}
+    if names and analysis is indicators.mean_squared_displacement:
+        drawing["variable"], names = ",".join(names), None
+    elif names and analysis in (indicators.finite_time_exponents, indicators.covariant_vectors):
+        drawing["variables"], names = names, None
+    elif names and analysis is indicators.birkhoff_average and expression is None:
+        expression, names = variable, None
     own = {
         "count": count,
         "times": times and values.matrix("--times", times).tolist(),
@@ -91,7 +93,7 @@ def command(
         "keep": keep,
         "threshold": threshold,
         "expression": expression,
-        "variable": names if "variable" in known else None,
+        "variable": names or None,
         "period": period and values.number("--period", period),
         "centre": centre and values.interval("--centre", centre),
         "bounds": values.ranges("--bounds", bounds) if bounds else None,

@@ -50,20 +50,24 @@ plot from a function decorated with `@drawing(ItsType)`.
 
 # Importing these registers their plots.
 from iterata.plot import (  # noqa: F401
+    alignment,
+    averages,
     basins,
     charts,
     control,
     convergence,
+    covariance,
     curves,
     cycles,
     diagrams,
+    displacement,
+    escapes,
     events,
+    exponents,
     fits,
     memberships,
     saddles,
     spectra,
-    tangents,
-    transport,
 )
 from iterata.plot.dispatch import draw, drawing
 from iterata.plot.orbits import cobweb, phase_portrait

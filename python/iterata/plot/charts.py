@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.colors import to_rgba_array
 
-from iterata.arguments import whole
+from iterata.arguments import choice, whole
 from iterata.dynamics.regimes import Chart, Regime
 from iterata.plot import palette
-from iterata.plot.dispatch import checked_limits, choice, drawing, refuse, variable_index
+from iterata.plot.dispatch import checked_limits, drawing, refuse, variable_index
 from iterata.plot.extinction import is_dark, mark_extinct
 from iterata.plot.fields import shade_exponent, shade_values, trace_exponents, trace_values
 from iterata.plot.figures import legend, titled_axes

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iterata.arguments import floats, show
+from iterata.arguments import number
 from iterata.optimize.history import History
 from iterata.plot import palette
 from iterata.plot.dispatch import drawing
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 def draw_history(history: History, ax: Axes | None, *, optimum: float | None = None) -> Axes:
     if not history.values.size:
         raise ValueError("no value of the objective has been finite, so there is nothing to plot")
-    heights = history.values if optimum is None else history.values - _checked(optimum)
+    heights = history.values
+    if optimum is not None:
+        heights = heights - number("optimum", optimum, "one finite number", np.isfinite)
     if ax is None:
         ax = figure_maker.get()(figsize=(6.4, 4.4), dpi=200, layout="constrained").add_subplot()
     ax.step(
@@ -37,13 +39,6 @@ def draw_history(history: History, ax: Axes | None, *, optimum: float | None = N
     label(ax, "evaluations", "best value" if optimum is None else "best value − optimum")
     ax.legend(frameon=False, fontsize="small")
     return ax
-
-
-def _checked(optimum: float) -> float:
-    value = floats("optimum", optimum)
-    if value.ndim != 0 or not np.isfinite(value):
-        raise ValueError(f"optimum must be one finite number, not {show(optimum)}")
-    return float(value)
 
 
 def _scale_heights(ax: Axes, heights: Floats) -> None:

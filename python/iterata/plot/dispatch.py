@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 import numpy as np
 from matplotlib.axes import Axes
 
-from iterata.arguments import floats, show
+from iterata.arguments import choice, floats, show
 
 if TYPE_CHECKING:
     from iterata.map import Map
@@ -45,14 +45,6 @@ def drawing(kind: type) -> Callable[[Plot], Plot]:
         return plot
 
     return register
-
-
-def choice(name: str, value: object, choices: Sequence[str]) -> int:
-    """The position of `value` among `choices`."""
-    if not isinstance(value, str) or value not in choices:
-        listed = ", ".join(map(repr, choices[:12])) + (", ..." if len(choices) > 12 else "")
-        raise ValueError(f"{name} must be one of {listed}, not {show(value)}")
-    return choices.index(value)
 
 
 def variable_index(map: Map, name: object) -> int:

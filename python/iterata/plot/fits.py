@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iterata.arguments import whole
+from iterata.arguments import choice, whole
 from iterata.fitting.result import Fit
-from iterata.plot.dispatch import choice, drawing
+from iterata.plot.dispatch import drawing
 from iterata.plot.figures import label, legend, titled_axes
 from iterata.plot.palette import INK, LINES
 

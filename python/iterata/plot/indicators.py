@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.collections import LineCollection
 
+from iterata.arguments import choice, whole
 from iterata.dynamics.regimes import Regime
 from iterata.dynamics.result import Followed, Result
 from iterata.plot import palette
-from iterata.plot.dispatch import choice
 from iterata.plot.fields import shade_values, trace_values
 from iterata.plot.figures import assignments, legend, titled_axes
 from iterata.plot.ranges import extent, padded
@@ -33,6 +33,10 @@ def kind_of(kind: object, kinds: Sequence[str], default: str) -> str:
     return default if kind is None else kinds[choice("kind", kind, kinds)]
 
 
+def index_of(index: object, count: int) -> int:
+    return 0 if index is None else whole("index", index, 0, count - 1)
+
+
 def draw_field(
     result: Result,
     ax: Axes | None,
@@ -48,10 +52,18 @@ def draw_field(
         shade_values(ax, sweep, values, words, limits)
     else:
         trace_values(ax, sweep, values, words, limits, result.settings["carry"])
-    return finish_field(result, ax, sweep, blanks or {})
+    return _finish(result, ax, sweep, blanks or {})
 
 
-def finish_field(
+def draw_classes(result: Result, ax: Axes | None, classes: Mapping[tuple[str, str], Flags]) -> Axes:
+    """The points of each (label, colour); along one name, as bands."""
+    sweep, ax = Sweep.of(result.grid), titled_axes(result, ax)
+    if not sweep.y:
+        ax.set_yticks([])
+    return _finish(result, ax, sweep, classes)
+
+
+def _finish(
     result: Result, ax: Axes, sweep: Sweep, blanks: Mapping[tuple[str, str], Flags]
 ) -> Axes:
     blanks = dict(blanks)

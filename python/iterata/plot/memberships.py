@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iterata.arguments import by_name, show
+from iterata.arguments import by_name, choice, show
 from iterata.fuzzy.parts import Input, finite
 from iterata.fuzzy.system import SugenoSystem
-from iterata.plot.dispatch import choice, drawing, refuse
+from iterata.plot.dispatch import drawing, refuse
 from iterata.plot.figures import colour_bar, figure_maker, label, legend, write
 from iterata.plot.palette import LINES, SEQUENTIAL
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from iterata.arguments import floats, show
+from iterata.arguments import choice, floats, show
 from iterata.dynamics.orbits import Orbit, orbit
 from iterata.plot import palette
 from iterata.plot.cobwebs import draw_cobweb
-from iterata.plot.dispatch import checked_limits, choice, draw, drawing, variable_indices
+from iterata.plot.dispatch import checked_limits, draw, drawing, variable_indices
 from iterata.plot.figures import label, legend, titled_axes
 from iterata.plot.ranges import drawable, padded
 from iterata.plot.tracks import Tracks, joined, key

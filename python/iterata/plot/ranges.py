@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from iterata.arguments import Floats
     from iterata.plot.dispatch import Limits
 
+# Less than a quantity in any units, such as joules; a population that has died out.
+_NOTHING = 1e-60
+
 
 def extent(values: Floats) -> Limits:
     """The range of the finite values."""
@@ -37,8 +40,8 @@ def padded(limits: Limits, share: float = 0.04) -> Limits:
     """The range with a margin. A single value gets some width."""
     low, high = limits
     size = max(abs(low), abs(high))
-    if high - low <= 1e-9 * size + 1e-12:
-        margin = size / 10 if size > 1e-12 else 0.5
+    if high - low <= 1e-9 * size + _NOTHING:
+        margin = size / 10 if size > _NOTHING else 0.5
     else:
         margin = share * (high - low)
     return low - margin, high + margin
