@@ -316,6 +316,28 @@ def test_ensembles_from_swept_starts_and_without_those_that_escape():
     assert found.exponent == pytest.approx(2)
 
 
+@pytest.mark.parametrize(
+    "map",
+    [
+        it.Map("s = x + 0.3; x' = s - floor(s); y' = y + 1"),
+        it.Map("x' = x + 0.3 if x < 0.7 else x - 0.7; y' = y + 1"),
+        it.Map.from_callback(lambda u, p: [(u[0] + 0.3) % math.tau, u[1] + 1], x0=(0, 0)),
+    ],
+)
+def test_a_wrap_that_is_no_mod_gives_no_false_displacement(map):
+    with pytest.warns(RuntimeWarning, match=f"displacement of {map.variables[0]} is NaN"):
+        found = it.mean_squared_displacement(map, [[0.1, 0], [0.5, 0]], steps=30)
+    assert np.isnan(found.value[:, 0]).all()
+    assert found.value[:, 1] == pytest.approx(found.times**2)
+
+
+@pytest.mark.parametrize("text", ["x + 9*sin(2*pi*x)", "0.5*sin(2*pi*x)", "x + 0.3"])
+def test_a_periodic_map_is_not_taken_for_a_wrap(text):
+    map = it.Map(f"x' = {text}")
+    found = it.mean_squared_displacement(map, [0.1], steps=1)
+    assert found["x"] == pytest.approx((map(0.1) - 0.1) ** 2)
+
+
 ANALYSES = {
     "history": lambda map, **k: it.lyapunov_history(map, times=9, **k),
     "windows": lambda map, **k: it.finite_time_exponents(map, 30, **k),

@@ -132,6 +132,19 @@ def test_any_units_callbacks_and_threads():
     assert gap(called.points, [plain.points]) < 0.05
 
 
+def test_a_wrap_inside_a_callback_is_refused_or_given_up():
+    def standard(u, p):
+        x, y, side = *u.tolist(), float(p[0])
+        y = (y + 0.24 * side * math.sin(math.tau * x / side)) % side
+        return [(x + y) % side, y]
+
+    map = it.Map.from_callback(standard, x0=(0.1, 0.2), params={"side": 1})
+    with pytest.raises(ValueError, match="u0 wraps without being an angle"):
+        it.manifolds(map)
+    with pytest.warns(RuntimeWarning, match="limit on the work"):
+        it.manifolds(map.with_params(side=3), length=3, resolution=0.05)
+
+
 def test_files_and_the_command(run):
     out = run(
         "manifolds henon --cycle 0.63,0.19 --length 2 -o m.nc -o m.json -o m.csv -o m.png"

@@ -48,15 +48,14 @@ Rectangle angle_ranges(const Map& map, const Execution& execution) {
 
 Plane::Plane(const Map& map, const Execution& execution, const Rectangle& window,
              const Rectangle& world, exec::Worker& worker)
-    : window_(window), world_(world), worker_(&worker),
-      cost_(map.engine().model().opaque() ? 20'000 : 100), angles_(angle_ranges(map, execution)),
-      step_(map, execution, "planar step", next_of),
+    : window_(window), world_(world), worker_(&worker), opaque_(map.engine().model().opaque()),
+      angles_(angle_ranges(map, execution)), step_(map, execution, "planar step", next_of),
       slopes_(map, execution, "planar slopes", next_and_slopes) {}
 
 void Plane::evaluate(dynamics::Evaluator& evaluator, const Point& point, Eigen::MatrixXd& values) {
     evaluator.evaluate(point, values);
     ++evaluations_;
-    worker_->tick(cost_);
+    worker_->tick(opaque_ ? 20'000 : 100);
 }
 
 Point Plane::image(const Point& point) {

@@ -49,6 +49,7 @@ class Plane {
     [[nodiscard]] double noise(const Point& point) const;
 
     [[nodiscard]] const Rectangle& window() const { return window_; }
+    [[nodiscard]] bool opaque() const { return opaque_; }
     [[nodiscard]] Index evaluations() const { return evaluations_; }
 
   private:
@@ -61,7 +62,7 @@ class Plane {
     Rectangle window_;
     Rectangle world_;
     exec::Worker* worker_;
-    double cost_;
+    bool opaque_;
     Rectangle angles_; // each variable's range; of size 0 if it is no angle
     dynamics::Evaluator step_;
     dynamics::Evaluator slopes_;

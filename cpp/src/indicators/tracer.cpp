@@ -3,7 +3,6 @@
 #include "dynamics/checks.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace iterata::indicators {
 namespace {
@@ -14,11 +13,16 @@ constexpr std::size_t most_ancestors = 200;
 constexpr double most_bend = 0.02;
 constexpr Index probe_spacing = 8;
 
+/// A callback's step takes hundreds of times as long, so a hopeless curve is given up sooner.
+double vertex_budget(const Plane& plane, double segments) {
+    return plane.opaque() ? 3e4 + 15 * segments : 3e6 + 30 * segments;
+}
+
 } // namespace
 
 Tracer::Tracer(Plane& plane, bool backwards, double resolution, double length)
     : plane_(&plane), backwards_(backwards), resolution_(resolution), length_(length),
-      most_vertices_(3e6 + 30 * length / resolution) {}
+      most_vertices_(vertex_budget(plane, length / resolution)) {}
 
 bool Tracer::exhausted() const {
     return static_cast<double>(vertices_.size()) > most_vertices_ ||
@@ -55,7 +59,8 @@ int Tracer::middle(int a, int b) {
         b = vertices_[b].parent;
     }
     int vertex = add(halfway(a, b));
-    for (const auto& [left, right] : std::views::reverse(ancestors_)) {
+    for (; !ancestors_.empty(); ancestors_.pop_back()) {
+        const auto [left, right] = ancestors_.back();
         vertex = descend(vertex, backwards_ ? halfway(left, right) : at(vertex));
     }
     return vertex;

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import whole
+from iterata.arguments import number, whole
 from iterata.dynamics.job import Job
 from iterata.dynamics.result import Followed, array
 from iterata.dynamics.running import sweepable
-from iterata.indicators.shared import DEFAULT_TIMES, real, sample_times, span
+from iterata.indicators.shared import DEFAULT_TIMES, sample_times, span
 
 if TYPE_CHECKING:
     from iterata.arguments import Flags, Floats, Integers, Start
@@ -110,7 +110,7 @@ def _align(
     if times is None and not job.grid.shape:
         times = DEFAULT_TIMES
     taken = None if times is None else sample_times(times, job.steps)
-    options: list[object] = [real("threshold", threshold), [] if taken is None else taken]
+    options: list[object] = [number("threshold", threshold), [] if taken is None else taken]
     names = "threshold", "times", "count"
     if count is None:
         arrays = job.run(_core.sali, *options, names=names[:2], **running)

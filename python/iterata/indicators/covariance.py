@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import show, whole
+from iterata.arguments import flag, show, whole
 from iterata.dynamics.job import Job, warn_of_traps
 from iterata.dynamics.result import Followed, array
 from iterata.dynamics.running import sweepable
@@ -95,11 +95,10 @@ def covariant_vectors(
     The method is that of Ginelli and others (2007). See `orbit` for the other keywords.
     """
     job = Job(map, over, at, x0, transient, steps, carry)
-    if not isinstance(keep, bool | np.bool_):
-        raise TypeError(f"keep must be True or False, not {show(keep)}")
+    keep = flag("keep", keep)
     count, settle, d = vector_count(map, count), whole("settle", settle), map.dimension
     names = "count", "settle", "keep"
-    arrays = job.run(_core.covariant_vectors, count, settle, bool(keep), names=names, **running)
+    arrays = job.run(_core.covariant_vectors, count, settle, keep, names=names, **running)
     warn_of_traps(arrays.pop("trapped"), TRAP_ADVICE)
     for name, shape in (("states", [d]), ("vectors", [count, d]), ("angles", [count - 1])):
         arrays[name] = arrays[name].reshape(*job.grid.shape, job.steps, *shape) if keep else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
@@ -14,6 +15,7 @@ from iterata.dynamics.grid import Grid
 from iterata.dynamics.job import Job
 from iterata.dynamics.result import Result, array
 from iterata.dynamics.running import sweepable
+from iterata.indicators.periods import hidden_wraps
 from iterata.indicators.shared import DEFAULT_TIMES, sample_times, span
 
 if TYPE_CHECKING:
@@ -90,8 +92,8 @@ def mean_squared_displacement(
         sweep are the ensemble.
     times: the steps after the transient, ascending, or how many to spread on a logarithmic scale.
 
-    A variable whose equation is a `mod` moves by what is inside it. Members that escape are left
-    out. See `orbit` for the other keywords.
+    A variable whose equation is a `mod` moves by what is inside it; one that is found to wrap in
+    another way is NaN. Members that escape are left out. See `orbit` for the other keywords.
     """
     job = Job(map, over, at, x0, transient, steps, False)
     if ensemble is None:
@@ -100,8 +102,16 @@ def mean_squared_displacement(
     arrays = job.run(
         _core.mean_squared_displacement, members, taken, names=("ensemble", "times"), **running
     )
+    if wrapped := hidden_wraps(job.map, {**job.grid.axes, **dict(members)}):
+        message = (
+            f"the displacement of {', '.join(wrapped)} is NaN, since whole turns are lost where "
+            "it wraps. Make the whole equation a mod, or leave the wrap out"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
     for name in ("value", "drift"):
         arrays[name] = arrays[name].reshape(*job.grid.shape, -1, map.dimension)
+        if wrapped:
+            arrays[name] = np.where(np.isin(map.variables, wrapped), np.nan, arrays[name])
     return Displacement(times=taken, **arrays, **job.record(members=len(members[0][1])))
 
 
@@ -112,7 +122,7 @@ def _split(map: Map, grid: Grid) -> tuple[Mapping[str, Floats], Grid]:
     if not starts or (grid.scattered and others):
         raise ValueError(
             "give the ensemble: its starts, such as "
-            f"{{{map.variables[0]!r}: numpy.linspace(0, 1, 1000)}}"
+            f"{{{map.variables[0]!r}: numpy.linspace(0, 1, 1000)}}, or sweep them with over"
         )
     if not grid.scattered:
         starts = dict(zip(starts, np.ix_(*starts.values()), strict=True))

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from iterata import _core
-from iterata.arguments import by_name, interval, show, whole
+from iterata.arguments import by_name, choice, interval, number, whole
 from iterata.dynamics.grid import Grid
 from iterata.dynamics.result import Result, array
 from iterata.execution import executing
-from iterata.indicators.shared import real
+from iterata.indicators.periods import hidden_wraps
 from iterata.map import core_of
 from iterata.skeleton.periodic import Cycle, Cycles, cycles, points_of
 
@@ -93,15 +93,19 @@ def manifolds(
     several, it is the whole stable set that is traced.
     """
     core = core_of(map)
-    if kind not in KINDS:
-        raise ValueError(f"kind must be one of {KINDS}, not {show(kind)}")
+    choice("kind", kind, KINDS)
     if map.dimension != 2:
         raise ValueError(f"manifolds needs a planar map, not one of dimension {map.dimension}")
     if cycle is not None and period is not None:
         raise ValueError("give either cycle, or period to search for the saddles")
     given = {} if bounds is None else by_name("bounds", bounds)
     box = [(name, interval(f"bounds[{name!r}]", ends)) for name, ends in given.items()]
-    length, resolution = real("length", length), real("resolution", resolution)
+    length, resolution = number("length", length), number("resolution", resolution)
+    if kind != "unstable" and (wrapped := hidden_wraps(map, {})):
+        raise ValueError(
+            f"the stable manifold cannot be traced, since {wrapped[0]} wraps without being an "
+            "angle; make its whole equation a mod, in text or in Map.from_vector"
+        )
     if cycle is None:
         period = 1 if period is None else whole("period", period, 1)
         cycle = cycles(map, period, bounds, threads=threads, progress=progress)

@@ -46,10 +46,3 @@ def span(values: Floats | Integers) -> str:
         return "unknown"
     low, high = f"{known.min():.6g}", f"{known.max():.6g}"
     return low if low == high else f"from {low} to {high}"
-
-
-def real(name: str, value: object) -> float:
-    number = floats(name, value)
-    if number.ndim != 0:
-        raise ValueError(f"{name} must be one number, not {show(value)}")
-    return float(number)
