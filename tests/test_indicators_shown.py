@@ -72,6 +72,11 @@ def test_gaps_are_named_and_bands_have_no_scale():
     assert len(drawn(locked, kind="tongues").get_yticks()) == 0
 
 
+def test_a_locked_rotation_number_is_drawn_flat():
+    locked = it.rotation_number(it.maps.circle, over={"Omega": np.linspace(0, 0.05, 50)}, steps=500)
+    assert not drawn(locked).lines[0].get_ydata().any()
+
+
 def test_tiny_units_fill_the_axes():
     tiny = it.Map("x' = 1 - 1.4*x^2 + 1e20*y; y' = 0.3e-20*x", x0=(0.1, 1e-21))
     for ax in drawn(it.orbit(tiny)), drawn(it.covariant_vectors(tiny), kind="vectors"):

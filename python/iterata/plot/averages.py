@@ -32,7 +32,9 @@ def draw_average(
     if kind == "digits":
         return draw_field(result, ax, result.digits, "digits of convergence", limits or (0, 16))
     missing = {("no value", palette.BACKDROP): np.isnan(result.value) & ~result.escaped}
-    return draw_field(result, ax, result.value, result.name, limits, missing)
+    # Turns have no units, so a scale need not magnify the rounding about 0.
+    values = np.round(result.value, 14) if isinstance(result, Rotation) else result.value
+    return draw_field(result, ax, values, result.name, limits, missing)
 
 
 def _draw_tongues(result: Average, ax: Axes | None) -> Axes:
