@@ -1,9 +1,6 @@
 #include "bindings.hpp"
 
-#include "exec/kernel.hpp"
-#include "iterata/map.hpp"
 #include "models/hpm.hpp"
-#include "models/listing.hpp"
 
 #include <bit>
 
@@ -49,15 +46,6 @@ template <class T> void bind_hpm(py::module_& module, const char* forward, const
 void bind_activation(py::module_& module) {
     bind_hpm<float>(module, "hpm32", "hpm_gradients32");
     bind_hpm<double>(module, "hpm64", "hpm_gradients64");
-    module.def("list_graph", [](const Map& map) {
-        const models::Listing listing = models::list_graph(map.engine().model());
-        py::list nodes;
-        for (const auto& [op, operands, value, varies, in_a_root] : listing.nodes) {
-            nodes.append(
-                py::make_tuple(op, py::tuple(py::cast(operands)), value, varies, in_a_root));
-        }
-        return py::make_tuple(nodes, listing.next, listing.periods);
-    });
 }
 
 } // namespace iterata::bindings

@@ -1,6 +1,8 @@
 #include "bindings.hpp"
 
+#include "exec/kernel.hpp"
 #include "iterata/catalogue.hpp"
+#include "models/listing.hpp"
 
 namespace iterata::bindings {
 namespace {
@@ -23,6 +25,15 @@ Callback::Function wrap(py::object function) {
         }
         std::copy_n(values.data(), out.size(), out.begin());
     };
+}
+
+py::tuple list_graph(const Map& map) {
+    const models::Listing listing = models::list_graph(map.engine().model());
+    py::list nodes;
+    for (const auto& [op, operands, value, varies, in_a_root] : listing.nodes) {
+        nodes.append(py::make_tuple(op, py::tuple(py::cast(operands)), value, varies, in_a_root));
+    }
+    return py::make_tuple(nodes, listing.next, listing.periods);
 }
 
 } // namespace
@@ -64,6 +75,7 @@ void bind_map(py::module_& module) {
         .def("map", &CatalogueEntry::map);
     module.def("catalogue", &catalogue);
     module.def("logistic_lattice", &logistic_lattice);
+    module.def("list_graph", &list_graph);
 }
 
 } // namespace iterata::bindings

@@ -2,6 +2,7 @@
 
 #include "control/callback_loop.hpp"
 #include "dynamics/checks.hpp"
+#include "dynamics/names.hpp"
 #include "expr/statements.hpp"
 #include "skeleton/shooting.hpp"
 
@@ -93,9 +94,7 @@ Map Wiring::alone(const Law& law) const {
     for (std::size_t j = 0; j < control_.size(); ++j) {
         text += "\n" + unpushed_[j] + "' = " + pushes_[j];
     }
-    std::vector<std::string> names(law.parameters.size());
-    std::ranges::transform(law.parameters, names.begin(), &Values::value_type::first);
-    return Map::declare(text, names).with_params(law.parameters);
+    return Map::declare(text, dynamics::names_in(law.parameters)).with_params(law.parameters);
 }
 
 Map Wiring::join(const Law& law) const {
@@ -104,8 +103,7 @@ Map Wiring::join(const Law& law) const {
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         values.emplace_back(parameters[i], map_.inputs()[map_.dimension() + i]);
     }
-    std::ranges::transform(law.parameters, std::back_inserter(parameters),
-                           &Values::value_type::first);
+    std::ranges::copy(dynamics::names_in(law.parameters), std::back_inserter(parameters));
     if (!map_.equations().empty()) {
         return Map::declare(pushed_equations() + "\n" + law.equations, parameters)
             .with_params(values);

@@ -1,5 +1,6 @@
 #include "iterata/lambda.hpp"
 
+#include "dynamics/names.hpp"
 #include "expr/statements.hpp"
 #include "expr/symbol.hpp"
 
@@ -65,8 +66,7 @@ void require_index(std::size_t index, std::size_t size, const char* what) {
 Map trace(const std::function<void(In, In, std::vector<Symbol>&)>& step,
           const std::vector<std::string>& variables, const Values& parameters,
           const std::vector<double>& start) {
-    std::vector<std::string> names(parameters.size());
-    std::ranges::transform(parameters, names.begin(), &Values::value_type::first);
+    const std::vector<std::string> names = dynamics::names_in(parameters);
     std::set<std::string> taken;
     const std::vector<Symbol> state = symbols_for(variables, taken);
     const std::vector<Symbol> values = symbols_for(names, taken);

@@ -2,6 +2,7 @@
 
 #include "dynamics/checks.hpp"
 #include "dynamics/evaluator.hpp"
+#include "dynamics/names.hpp"
 #include "exec/memory.hpp"
 #include "expr/derivative.hpp"
 
@@ -11,16 +12,11 @@
 namespace iterata {
 namespace {
 
+using dynamics::names_in;
 using dynamics::require_length;
 using dynamics::title_of;
 using expr::list_names;
 using expr::NodeId;
-
-std::vector<std::string> names_in(const Values& values) {
-    std::vector<std::string> names(values.size());
-    std::ranges::transform(values, names.begin(), &Values::value_type::first);
-    return names;
-}
 
 bool names_e(const std::vector<std::string>& names) {
     return std::ranges::find(names, "e") != names.end();

@@ -67,15 +67,14 @@ Loop refinement(const Equation& equation) {
     const SolverRows rows{equation.arguments};
     Loop loop;
     loop.graph = equation.graph;
-    const std::array seeds{expr::Seed{rows.t, 0, loop.graph.constant(1).id}};
-    const auto slopes = expr::differentiate(loop.graph, std::span(&equation.body, 1), seeds, 0);
+    const Expr slope = expr::slope_by(loop.graph.at(equation.body), rows.t);
     const Expr t = loop.row(rows.t);
     const Expr value = loop.graph.at(equation.body);
     const Expr on_near_side = same_sign(value, loop.row(rows.near_value));
     const Expr near = select(on_near_side, t, loop.row(rows.near));
     const Expr far = select(on_near_side, loop.row(rows.far), t);
 
-    const Expr newton = t - value / (slopes.empty() ? t.number(0) : loop.graph.at(slopes[0].value));
+    const Expr newton = t - value / slope;
     const Expr tolerance = 0x1p-44 * abs(t);
     const Expr converged = abs(newton - t) <= tolerance;
     const Expr inside = call(Op::And, min(near, far) < newton, newton < max(near, far));

@@ -84,10 +84,7 @@ Expr power_rule(Expr y, Expr a, Expr b, Expr da, Expr db) {
 /// Implicit differentiation: the root moves so that its body stays zero.
 Expr root_rule(Expr root, Expr body, Expr body_change) {
     Graph& graph = *root.graph;
-    const std::array seeds{Seed{the_unknown, 0, root.number(1).id}};
-    const std::vector<Partial> slope = differentiate(graph, std::span(&body.id, 1), seeds, 0);
-    const Expr change =
-        times(-1 / (slope.empty() ? root.number(0) : graph.at(slope[0].value)), body_change);
+    const Expr change = times(-1 / slope_by(body, the_unknown), body_change);
     return graph.rebuild(change.id, graph,
                          [&](NodeId id) { return graph[id].op == Op::Unknown ? root.id : id; });
 }
@@ -262,6 +259,12 @@ std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs
         }
     }
     return partials;
+}
+
+Expr slope_by(Expr body, int input) {
+    const std::array seeds{Seed{input, 0, body.number(1).id}};
+    const std::vector<Partial> slope = differentiate(*body.graph, std::span(&body.id, 1), seeds, 0);
+    return slope.empty() ? body.number(0) : body.graph->at(slope[0].value);
 }
 
 std::vector<Partial> jacobian(Graph& graph, std::span<const NodeId> outputs, int dimension) {

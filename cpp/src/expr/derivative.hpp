@@ -28,6 +28,9 @@ struct Seed {
 std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs,
                                    std::span<const Seed> seeds, int opaque_dimension);
 
+/// The derivative of a root's body by one input, or by `the_unknown`.
+Expr slope_by(Expr body, int input);
+
 /// The derivatives of `outputs` by the first `dimension` inputs.
 std::vector<Partial> jacobian(Graph& graph, std::span<const NodeId> outputs, int dimension);
 

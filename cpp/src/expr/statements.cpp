@@ -28,7 +28,6 @@ bool is_name(std::string_view text) {
 }
 
 Statements::Statements(std::string_view source) : source_(source), tokens_(tokenize(source)) {
-    int variables = 0;
     const Token* const end = tokens_.data() + tokens_.size();
     for (const Token* token = tokens_.data(); token != end; ++token) {
         Statement statement;
@@ -36,9 +35,6 @@ Statements::Statements(std::string_view source) : source_(source), tokens_(token
         if (!by_name_.emplace(statement.name->text, statements_.size()).second) {
             fail_at(source_, statement.name->text,
                     "'" + std::string(statement.name->text) + "' is defined twice");
-        }
-        if (statement.kind == Statement::Kind::Variable) {
-            statement.variable = variables++;
         }
         statements_.push_back(statement);
         while (token->kind != Token::Kind::End) {

@@ -13,7 +13,6 @@ struct Statement {
     const Token* name = nullptr;
     std::vector<std::string_view> arguments; // of a function
     const Token* body = nullptr;             // runs to the next End token
-    int variable = -1;
 };
 
 /// Equation text, split so that a name can be looked up before its statement is read.

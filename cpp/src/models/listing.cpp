@@ -19,12 +19,6 @@ constexpr auto names = std::to_array<std::string_view>(
      "atanh",      "erf"});
 static_assert(names.size() == expr::op_count);
 
-NodeId slope_of(expr::Graph& graph, NodeId body) {
-    const std::array seeds{expr::Seed{expr::the_unknown, 0, graph.constant(1).id}};
-    const auto slopes = expr::differentiate(graph, std::span(&body, 1), seeds, 0);
-    return slopes.empty() ? graph.constant(0).id : slopes[0].value;
-}
-
 } // namespace
 
 Listing list_graph(const expr::Model& model) {
@@ -37,7 +31,7 @@ Listing list_graph(const expr::Model& model) {
         const expr::Node node = graph[id]; // a copy, since slopes make the graph grow
         std::vector<NodeId> operands(node.operands().begin(), node.operands().end());
         if (node.op == Op::Root) {
-            operands.push_back(slope_of(graph, node.args[0]));
+            operands.push_back(expr::slope_by(graph.at(node.args[0]), expr::the_unknown).id);
         }
         listing.nodes.push_back({names.at(static_cast<std::size_t>(node.op)), std::move(operands),
                                  node.value, node.varies, node.unknown != 0});

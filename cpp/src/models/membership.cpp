@@ -3,6 +3,7 @@
 #include "dynamics/checks.hpp"
 #include "exec/simd.hpp"
 #include "expr/op.hpp"
+#include "models/padding.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -149,7 +150,7 @@ void validate(const FuzzySet& set) {
 RealVector membership(const FuzzySet& set, const RealVector& values) {
     using sugeno::block_rows;
     validate(set);
-    Eigen::VectorXd padded = Eigen::VectorXd::Zero(sugeno::round_up(values.size(), block_rows));
+    Eigen::VectorXd padded = Eigen::VectorXd::Zero(models::round_up(values.size(), block_rows));
     padded.head(values.size()) = values;
     for (Index first = 0; first < padded.size(); first += block_rows) {
         sugeno::write_degrees(set, &padded(first), &padded(first));

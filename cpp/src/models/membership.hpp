@@ -28,8 +28,6 @@ class Block : private BlockStorage, public BlockView {
     Block& operator=(Block&&) = delete;
 };
 
-constexpr Index round_up(Index count, Index step) { return (count + step - 1) / step * step; }
-
 /// Writes the degrees of `block_rows` values in a valid set.
 void write_degrees(const FuzzySet& set, const double* values, double* degrees);
 

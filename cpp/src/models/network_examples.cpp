@@ -2,7 +2,7 @@
 
 #include "dynamics/checks.hpp"
 #include "exec/memory.hpp"
-#include "models/sugeno_sample.hpp"
+#include "models/distinct_rows.hpp"
 
 #include <cmath>
 
@@ -80,8 +80,8 @@ TrainingSet TrainingSet::of(const Examples& given, std::optional<Index> classes,
     // Sorting, changing the layout and holding out each make a copy.
     exec::require_memory(24.0 * static_cast<double>(given.inputs.size()), "training",
                          "use fewer rows or columns");
-    const sugeno::Prepared prepared = sugeno::prepare(given.inputs, given.targets, weights, worker);
-    const sugeno::Sample& sample = prepared.sample;
+    const DistinctRows distinct = distinct_rows(given.inputs, given.targets, weights, worker);
+    const Sample& sample = distinct.sample;
     Examples examples{Points(sample.rows, sample.inputs.cols()),
                       sample.targets.topRows(sample.rows), VectorXd::Zero(sample.rows)};
     for (Index row = 0; row < sample.rows; ++row) {
@@ -90,7 +90,7 @@ TrainingSet TrainingSet::of(const Examples& given, std::optional<Index> classes,
     }
     // The loss wants the weights and the labels as they were given, not standardised.
     for (Index row = 0; row < weights.size(); ++row) {
-        if (const Index place = prepared.places[row]; place >= 0) {
+        if (const Index place = distinct.places[row]; place >= 0) {
             examples.weights(place) += weights(row);
             if (classes) {
                 examples.targets(place, 0) = given.targets(row, 0);
@@ -98,9 +98,9 @@ TrainingSet TrainingSet::of(const Examples& given, std::optional<Index> classes,
         }
     }
     return {std::move(examples),
-            prepared.varying,
-            {prepared.input_units.mean, prepared.input_units.spread},
-            {prepared.target_units.mean, prepared.target_units.spread}};
+            distinct.varying,
+            {distinct.input_units.mean, distinct.input_units.spread},
+            {distinct.target_units.mean, distinct.target_units.spread}};
 }
 
 Points standardize(const Eigen::Ref<const Points>& values, const Standardization& form) {

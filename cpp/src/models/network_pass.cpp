@@ -1,6 +1,7 @@
 #include "models/network_pass.hpp"
 
 #include "exec/product.hpp"
+#include "models/padding.hpp"
 
 #include <algorithm>
 
@@ -9,9 +10,7 @@ namespace {
 
 using Part = NetworkShape::Part;
 
-Index padded(Index count) {
-    return (count + exec::widest_vector - 1) / exec::widest_vector * exec::widest_vector;
-}
+Index padded(Index count) { return round_up(count, exec::widest_vector); }
 
 /// In the vector of parameters, the biases and any slopes are further rows of the weights.
 Index rows_of(const Part& part) { return part.inputs + (part.has_slopes ? 2 : 1); }

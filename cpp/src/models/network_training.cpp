@@ -4,13 +4,13 @@
 
 #include "dynamics/checks.hpp"
 #include "exec/workers.hpp"
+#include "models/distinct_rows.hpp"
 #include "models/network_examples.hpp"
 #include "models/network_loss.hpp"
 #include "optimize/random.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace iterata {
@@ -152,13 +152,9 @@ class Trainer {
     }
 
     [[nodiscard]] std::pair<Examples, Examples> split(const Examples& examples) const {
-        std::vector<Index> order(examples.inputs.rows());
-        std::iota(order.begin(), order.end(), 0);
         optimize::Random random(options_->seed + 2);
-        const Index quarter = std::ssize(order) / 4;
-        for (Index i = 0; i < quarter; ++i) {
-            std::swap(order[i], order[i + random.below(std::ssize(order) - i)]);
-        }
+        const Index quarter = examples.inputs.rows() / 4;
+        const std::vector<Index> order = shuffled_rows(examples.inputs.rows(), quarter, random);
         return {subset(examples, std::span(order).subspan(quarter)),
                 subset(examples, std::span(order).first(quarter))};
     }

@@ -11,6 +11,7 @@ namespace iterata::sugeno {
 namespace {
 
 using dynamics::require_range;
+using models::DistinctRows;
 
 /// The layout and the sets are chosen on this many rows. The consequents see them all.
 constexpr Index most_tuning_rows = 2048;
@@ -79,9 +80,10 @@ Solution solve(const Baseline& baseline, const Layout& layout, Premises& premise
 }
 
 /// From a standardised constant and any slopes.
-std::vector<double> consequent_of(const VectorXd& standard, Index target, const Prepared& data) {
+std::vector<double> consequent_of(const VectorXd& standard, Index target,
+                                  const DistinctRows& data) {
     const double scale = data.target_units.spread(target);
-    const Units& units = data.input_units;
+    const models::Units& units = data.input_units;
     std::vector<double> result(standard.size() == 1 ? 1 : 1 + units.mean.size());
     result[0] = scale * standard(0);
     for (Index i = 1; i < standard.size(); ++i) {
@@ -94,7 +96,7 @@ std::vector<double> consequent_of(const VectorXd& standard, Index target, const 
 }
 
 void write_consequents(SugenoSystem& system, const Layout& layout, const MatrixXd& coefficients,
-                       const Prepared& data) {
+                       const DistinctRows& data) {
     const Index shared = coefficients.rows() - layout.terms();
     for (Index target = 0; target < coefficients.cols(); ++target) {
         Index term = shared;
@@ -113,7 +115,7 @@ void write_consequents(SugenoSystem& system, const Layout& layout, const MatrixX
 }
 
 void write_sets(SugenoFit& fit, const Layout& layout, Family family, const VectorXd& genes,
-                const Prepared& data) {
+                const DistinctRows& data) {
     for (Index i = 0; i < std::ssize(layout.anchors); ++i) {
         Anchor anchor = layout.anchors[i];
         anchor.input = data.varying[anchor.input];
@@ -125,7 +127,7 @@ void write_sets(SugenoFit& fit, const Layout& layout, Family family, const Vecto
 }
 
 Points held_out(const MatrixXd& errors, const Eigen::Ref<const Points>& targets,
-                const Prepared& data) {
+                const DistinctRows& data) {
     Points result = Points::Zero(targets.rows(), targets.cols());
     for (Index row = 0; row < targets.rows(); ++row) {
         if (const Index place = data.places[row]; place >= 0 && data.sample.roots(place) > 0) {
@@ -158,7 +160,7 @@ iterata::SugenoFit iterata::fit_sugeno(const Eigen::Ref<const Points>& inputs,
         const auto baseline_of = [&](const Sample& sample) {
             return options.order == 0 ? Baseline::mean(sample) : Baseline::linear(sample, worker);
         };
-        const Prepared data = prepare(inputs, targets, counts, worker);
+        const DistinctRows data = models::distinct_rows(inputs, targets, counts, worker);
         optimize::Random random(options.seed);
         const Sample part = data.sample.drawn(most_tuning_rows, random);
         Baseline baseline = baseline_of(part);

@@ -7,6 +7,7 @@
 
 #include "dynamics/checks.hpp"
 #include "exec/simd.hpp"
+#include "models/padding.hpp"
 #include "models/sugeno_firing.hpp"
 
 #include <algorithm>
@@ -53,8 +54,8 @@ Baseline Baseline::linear(const Sample& sample, exec::Worker& worker) {
 Ridge::Ridge(const Baseline& baseline, Index count, Terms terms, exec::Worker* worker)
     : baseline_(&baseline), old_count_(baseline.basis.cols()), count_(count),
       targets_(baseline.residuals.cols()), terms_(std::move(terms)), worker_(worker),
-      transposed_(
-          MatrixXd::Zero(round_up(count + old_count_ + targets_, exec::column_grain), block_rows)),
+      transposed_(MatrixXd::Zero(
+          models::round_up(count + old_count_ + targets_, exec::column_grain), block_rows)),
       recipe_(old_count_ + count, count), basis_(old_count_ + count),
       errors_(baseline.basis.rows(), targets_) {
     while (std::ssize(kept_) < std::min(most_kept, errors_.rows() / block_rows + 1)) {

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "models/sugeno_sample.hpp"
+#include "models/distinct_rows.hpp"
+#include "models/membership.hpp"
 
 #include <Eigen/Cholesky>
 
 namespace iterata::sugeno {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+using models::Sample;
 
 /// A penalised linear fit of a sample. Each row is scaled by the root of its weight.
 struct Baseline {

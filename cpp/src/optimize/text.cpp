@@ -1,5 +1,6 @@
 // Reads an objective's text, as a map that holds its variables still.
 
+#include "dynamics/names.hpp"
 #include "expr/model.hpp"
 #include "expr/statements.hpp"
 #include "iterata/optimize.hpp"
@@ -102,8 +103,7 @@ std::vector<std::string> Objective::unknowns(std::string_view text) {
 
 Objective Objective::parse(std::string_view text, const std::vector<std::string>& variables,
                            const Values& parameters, const Execution& execution) {
-    std::vector<std::string> fixed(parameters.size());
-    std::ranges::transform(parameters, fixed.begin(), &Values::value_type::first);
+    const std::vector<std::string> fixed = dynamics::names_in(parameters);
     check_roles(unknowns(text), variables, fixed);
     const Parts parts = split(text);
     std::string equations = parts.helpers + "\n_objective = " + std::string(parts.expression);

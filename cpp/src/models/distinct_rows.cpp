@@ -1,14 +1,20 @@
-#include "models/sugeno_sample.hpp"
+#include "models/distinct_rows.hpp"
+
+#include "exec/columns.hpp"
+#include "models/padding.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-namespace iterata::sugeno {
+namespace iterata::models {
 namespace {
 
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
 MatrixXd padded_rows(const Eigen::Ref<const MatrixXd>& rows) {
-    MatrixXd result = MatrixXd::Zero(round_up(rows.rows(), block_rows), rows.cols());
+    MatrixXd result = MatrixXd::Zero(round_up(rows.rows(), exec::column_length), rows.cols());
     result.topRows(rows.rows()) = rows;
     return result;
 }
@@ -45,23 +51,29 @@ Units standardise(MatrixXd& columns, const Sample& sample, exec::Worker& worker)
 
 } // namespace
 
+std::vector<Index> shuffled_rows(Index size, Index count, optimize::Random& random) {
+    std::vector<Index> order(size);
+    std::iota(order.begin(), order.end(), 0);
+    for (Index i = 0; i < count; ++i) {
+        std::swap(order[i], order[i + random.below(size - i)]);
+    }
+    return order;
+}
+
 Sample Sample::drawn(Index count, optimize::Random& random) const {
     if (rows <= count) {
         return *this;
     }
-    std::vector<Index> chosen(rows);
-    std::iota(chosen.begin(), chosen.end(), 0);
-    for (Index i = 0; i < count; ++i) {
-        std::swap(chosen[i], chosen[i + random.below(rows - i)]);
-    }
+    std::vector<Index> chosen = shuffled_rows(rows, count, random);
     chosen.resize(count);
     const auto all = Eigen::indexing::all;
     return {count, padded_rows(inputs(chosen, all)), padded_rows(targets(chosen, all)),
             roots_of(roots(chosen).cwiseAbs2())};
 }
 
-Prepared prepare(const Eigen::Ref<const Points>& inputs, const Eigen::Ref<const Points>& targets,
-                 const VectorXd& weights, exec::Worker& worker) {
+DistinctRows distinct_rows(const Eigen::Ref<const Points>& inputs,
+                           const Eigen::Ref<const Points>& targets, const VectorXd& weights,
+                           exec::Worker& worker) {
     std::vector<Index> order;
     for (Index row = 0; row < inputs.rows(); ++row) {
         if (weights(row) > 0) {
@@ -76,19 +88,19 @@ Prepared prepare(const Eigen::Ref<const Points>& inputs, const Eigen::Ref<const 
     };
     std::ranges::sort(order, before);
 
-    Prepared prepared;
-    prepared.places.assign(inputs.rows(), -1);
+    DistinctRows result;
+    result.places.assign(inputs.rows(), -1);
     std::vector<Index> distinct;
     VectorXd counts = VectorXd::Zero(std::ssize(order));
     for (const Index row : order) {
         if (distinct.empty() || before(distinct.back(), row)) {
             distinct.push_back(row);
         }
-        prepared.places[row] = std::ssize(distinct) - 1;
-        counts(prepared.places[row]) += weights(row);
+        result.places[row] = std::ssize(distinct) - 1;
+        counts(result.places[row]) += weights(row);
     }
 
-    Sample& sample = prepared.sample;
+    Sample& sample = result.sample;
     sample.rows = std::ssize(distinct);
     sample.roots = roots_of(counts.head(sample.rows));
     sample.inputs.setZero(sample.padded(), inputs.cols());
@@ -98,16 +110,16 @@ Prepared prepare(const Eigen::Ref<const Points>& inputs, const Eigen::Ref<const 
         sample.targets.row(i) = targets.row(distinct[i]);
         worker.tick(20.0 * inputs.cols());
     }
-    prepared.input_units = standardise(sample.inputs, sample, worker);
-    prepared.target_units = standardise(sample.targets, sample, worker);
+    result.input_units = standardise(sample.inputs, sample, worker);
+    result.target_units = standardise(sample.targets, sample, worker);
     for (Index j = 0; j < inputs.cols(); ++j) {
-        if (prepared.input_units.spread(j) > 0) {
-            sample.inputs.col(std::ssize(prepared.varying)) = sample.inputs.col(j);
-            prepared.varying.push_back(j);
+        if (result.input_units.spread(j) > 0) {
+            sample.inputs.col(std::ssize(result.varying)) = sample.inputs.col(j);
+            result.varying.push_back(j);
         }
     }
-    sample.inputs.conservativeResize(Eigen::NoChange, std::ssize(prepared.varying));
-    return prepared;
+    sample.inputs.conservativeResize(Eigen::NoChange, std::ssize(result.varying));
+    return result;
 }
 
-} // namespace iterata::sugeno
+} // namespace iterata::models
