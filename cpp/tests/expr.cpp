@@ -25,6 +25,16 @@ const Test sharing("equal subexpressions are one node", [] {
     check(model.next[0] == model.next[1]);
 });
 
+const Test early_mistake("a mistake in an expression's second token reads nothing before it", [] {
+    const expr::Model model = expr::parse("x' = x", {});
+    expr::Graph graph = model.graph;
+    check(throws<std::invalid_argument>("to multiply, write 2*(", [&] {
+        expr::parse_expression(model, "2(x)", graph, model.next);
+    }));
+    check(throws<std::invalid_argument>("write the power after the call",
+                                        [] { expr::parse("x' = sin^2(x)", {}); }));
+});
+
 const Test higher_derivatives("derivatives by state and parameter, to third order", [] {
     expr::Model model = expr::parse("x' = exp(a*x)", {});
     const auto by = [&](NodeId node, int input) {

@@ -36,8 +36,8 @@ void Parser::unexpected(const std::string& wanted) const {
     if (token.is("mod")) {
         fail(token, "write a remainder as mod(2*x, 1) or 2*x % 1");
     }
-    if (token.is("(") && before.kind == Token::Kind::Number && place_.token[-2].is("^") &&
-        find_function(place_.token[-3].text) != nullptr) {
+    if (token.is("(") && before.kind == Token::Kind::Number && place_.token - place_.first >= 3 &&
+        place_.token[-2].is("^") && find_function(place_.token[-3].text) != nullptr) {
         fail(token, "write the power after the call, as in sin(x)^2");
     }
     if (token.is(",")) {

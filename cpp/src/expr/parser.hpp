@@ -26,6 +26,7 @@ class Parser {
         const Token* token = nullptr;
         const Statement* statement = nullptr;
         std::span<const Expr> arguments;
+        const Token* first = token; // nothing may precede it
     };
     class Deeper;
 

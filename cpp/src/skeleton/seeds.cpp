@@ -13,7 +13,8 @@ namespace iterata::skeleton {
 class Seeds::Draws {
   public:
     explicit Draws(Index n) : engine_(static_cast<std::uint64_t>(n) * 0x9E3779B97F4A7C15ULL) {
-        engine_.seed(engine_() ^ (engine_() >> 29U) ^ static_cast<std::uint64_t>(n));
+        const std::uint64_t first = engine_(); // apart, since operands have no set order
+        engine_.seed(first ^ (engine_() >> 29U) ^ static_cast<std::uint64_t>(n));
         engine_.discard(1);
     }
     double uniform() { return static_cast<double>(engine_() >> 11U) * 0x1p-53; }
