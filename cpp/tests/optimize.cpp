@@ -90,6 +90,21 @@ const Test ask_and_tell("ask and tell is the same search, and survives a move", 
     check(throws<std::invalid_argument>("done", [&] { optimizer.tell({}); }));
 });
 
+const Test told_again("a last batch told again, after its callback threw, ends the run", [] {
+    bool failed = false;
+    const auto fail_once = [&](const Minimum&) {
+        if (!failed) {
+            failed = true;
+            throw std::runtime_error("once");
+        }
+        return false;
+    };
+    Optimizer optimizer(cube(2), {.max_evals = 3, .callback = fail_once});
+    check(throws<std::runtime_error>("once", [&] { optimizer.tell(RealVector::Zero(3)); }));
+    optimizer.tell(RealVector::Zero(3));
+    check(optimizer.done());
+});
+
 const Test distributions("random numbers have their distributions' moments", [] {
     optimize::Random random(0);
     const Eigen::ArrayXXd normal = random.normal(1001, 200);

@@ -134,7 +134,7 @@ class Optimizer::Run {
         if (std::isfinite(search.result.value) && search.result.value <= options.target) {
             return Stop::Target;
         }
-        return search.remaining() == 0 ? Stop::Budget : Stop::Running;
+        return search.remaining() <= 0 ? Stop::Budget : Stop::Running;
     }
 };
 
