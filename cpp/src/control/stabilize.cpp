@@ -139,8 +139,7 @@ Gains design(const Map& map, const Wiring& wiring, const Table<double>& points,
             "the regulator does not converge: a neutral direction has no cost in Q, or can hardly "
             "be pushed",
             "no delayed feedback was found that holds this cycle; there is none if an odd number "
-            "of its "
-            "multipliers are real and above 1. Use method poles or lqr"};
+            "of its multipliers are real and above 1. Use method poles or lqr"};
         refuse(plant, wiring, failures[static_cast<int>(options.method)]);
     }
     for (MatrixXd& gain : gains) {
@@ -177,6 +176,21 @@ double cancelling_pole(const Map& map, const Wiring& wiring, const Table<double>
     return checked.front().real();
 }
 
+/// The slope of the push at each point of the target.
+Gains cancelling_gains(skeleton::Shooting& open, const Wiring& wiring, const Table<double>& target,
+                       double pole) {
+    const Index d = open.dimension();
+    open.evaluate(skeleton::unknowns_of(target));
+    Gains gains(target.rows(), MatrixXd::Zero(d, d));
+    for (Index k = 0; k < target.rows(); ++k) {
+        const MatrixXd slope = pole * MatrixXd::Identity(d, d) - open.jacobian(k);
+        for (Index j = 0; j < d; ++j) {
+            gains[k].row(j) = slope.row(open.map().input_index(wiring.control()[j], "control"));
+        }
+    }
+    return gains;
+}
+
 /// The map's own start if the law works from anywhere, or waits for the orbit to come by.
 std::vector<double> start_of(const Map& map, const Table<double>& points,
                              const StabilizeOptions& options) {
@@ -209,15 +223,7 @@ Controller stabilize(const Map& map, const Table<double>& points, const Stabiliz
     Law law;
     if (cancels) {
         law = writer.cancellation(pole);
-        open.evaluate(skeleton::unknowns_of(target));
-        for (Index k = 0; k < q; ++k) { // the slope of the push at the target
-            const MatrixXd slope =
-                pole * MatrixXd::Identity(map.dimension(), map.dimension()) - open.jacobian(k);
-            gains.emplace_back(slope.rows(), slope.cols());
-            for (Index j = 0; j < slope.rows(); ++j) {
-                gains.back().row(j) = slope.row(map.input_index(wiring.control()[j], "control"));
-            }
-        }
+        gains = cancelling_gains(open, wiring, target, pole);
     } else if (options.method == ControlMethod::Delayed) {
         gains = options.gain.size() > 0 ? given_gain(map, wiring, options.gain, q)
                                         : design(map, wiring, target, options);

@@ -3,7 +3,6 @@
 #include "dynamics/checks.hpp"
 #include "expr/model.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 

@@ -7,7 +7,6 @@
 #include "expr/derivative.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace iterata {
 namespace {

@@ -4,7 +4,6 @@
 #include "dynamics/recorder.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace iterata {
 namespace {

@@ -1,7 +1,6 @@
 #include "fitting/doubts.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace iterata::fitting {
 namespace {

@@ -4,7 +4,6 @@
 #include "models/sugeno_firing.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace iterata::sugeno {
 namespace {

@@ -1,6 +1,5 @@
 #include "models/sugeno_premises.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 

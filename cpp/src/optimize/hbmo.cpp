@@ -5,7 +5,6 @@
 #include "optimize/local_searches.hpp"
 #include "optimize/methods.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace iterata::optimize {

@@ -1,6 +1,6 @@
 #include "iterata/basins.hpp"
 
-#include "dynamics/block.hpp"
+#include "dynamics/job.hpp"
 #include "skeleton/attractor.hpp"
 #include "skeleton/shooting.hpp"
 #include "skeleton/trap.hpp"
