@@ -188,10 +188,10 @@ class Map:
     @classmethod
     def from_description(cls, description: Description) -> Map:
         """A callback comes back with its names and values, but cannot be run."""
-        return _rebuild(description, None)
+        return rebuild(description, None)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _rebuild, (self.describe(), self._callbacks)
+        return rebuild, (self.describe(), self._callbacks)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Map) and self.__reduce__() == other.__reduce__()
@@ -224,7 +224,7 @@ def from_core(core: _core.Map, callbacks: Callbacks | None = None) -> Map:
     return made
 
 
-def _rebuild(description: Description, callbacks: Callbacks | None) -> Map:
+def rebuild(description: Description, callbacks: Callbacks | None) -> Map:
     x0, params = description["x0"], description["params"]
     if description["equations"] is None:
         functions = callbacks or Callbacks(missing, None, None, ())

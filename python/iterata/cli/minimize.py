@@ -17,7 +17,7 @@ from iterata.cli.options import Json, Progress, Texts, Threads, count_option
 from iterata.cli.source import text_in
 from iterata.optimize import METHODS, WORKERS, minimize
 from iterata.storage.files import PICTURES, split_suffix
-from iterata.storage.replacement import draft_for, replacing
+from iterata.storage.replacement import replacing, require_writable
 
 if TYPE_CHECKING:
     from iterata.optimize.result import Minimum
@@ -62,8 +62,7 @@ def command(
     """Find the least value of an expression within bounds."""
     files = [split_suffix(path, "write", _WRITTEN) for path in output or ()]
     for path, _ in files:
-        with draft_for(path):
-            pass  # so that no search is run in vain
+        require_writable(path)
     keywords: dict[str, Any] = {"max_evals": max_evals, "threads": threads}
     if workers is not None:
         keywords["workers"] = [] if workers == "none" else values.names(workers)

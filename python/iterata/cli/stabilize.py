@@ -28,7 +28,7 @@ from iterata.dynamics.result import numbers
 from iterata.map import Map
 from iterata.skeleton.control import Controller, stabilize
 from iterata.skeleton.periodic import Cycle, Cycles, cycles
-from iterata.storage.replacement import draft_for, replacing
+from iterata.storage.replacement import replacing, require_writable
 
 
 def _text(metavar: str, help: str, *names: str) -> Any:
@@ -71,8 +71,7 @@ def command(
     output = options.make_output(Controller, {"variable": variable})
     if equations is not None:
         refuse_overwriting("--equations", equations, options.map)
-        with draft_for(equations):
-            pass
+        require_writable(equations)
     design: dict[str, Any] = {
         "method": method or (None if target is None else "cancel"),
         "poles": None if poles is None else values.complexes("--poles", poles),

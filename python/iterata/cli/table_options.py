@@ -6,7 +6,7 @@ from typing import Annotated, TypeAlias
 from typer import Argument, Option
 
 from iterata.cli.output import refuse_overwriting
-from iterata.storage.replacement import draft_for
+from iterata.storage.replacement import require_writable
 
 Table: TypeAlias = Annotated[str, Argument(metavar="TABLE", help="Delimited text or .xlsx.")]
 Decimal: TypeAlias = Annotated[
@@ -24,5 +24,5 @@ def checked_output(name: str, suffix: str, *sources: str) -> Path:
     refuse_overwriting("-o", path, *sources)
     if path.suffix.lower() not in suffix.split(" or "):
         raise ValueError(f"cannot write {path}: its suffix must be {suffix}")
-    with draft_for(path):
-        return path
+    require_writable(path)
+    return path

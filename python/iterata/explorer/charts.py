@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba_array
 from iterata.dynamics.regimes import Chart, Regime, classify
 from iterata.explorer.batches import Queue, interlaced, sources
 from iterata.explorer.worker import interruptible
-from iterata.plot.charts import _categories
+from iterata.plot.charts import chart_categories
 from iterata.plot.extinction import is_dark, mark_extinct
 from iterata.plot.regions import paint
 from iterata.plot.sweeps import Sweep
@@ -84,7 +84,7 @@ class ChartTask:
             column, row = np.unravel_index(points, self._shape)
             at = {self._x.name: self._x.values[column], self._y.name: self._y.values[row]}
             chart = classify(map, at=at, count=1, progress=check, **keywords)
-        codes = _categories(chart, periods_only=False)[0]
+        codes = chart_categories(chart, periods_only=False)[0]
         if cut_short:
             undecided = chart.regime == Regime.UNDECIDED
             codes[undecided] = -1
@@ -104,7 +104,7 @@ class ChartTask:
         return ChartPicture(
             Sweep(self._x, self._y, scattered=False, sliced=np.s_[:, :]),
             np.where(source >= 0, self._codes[source], -1),
-            _categories(self._latest, periods_only=False)[1],
+            chart_categories(self._latest, periods_only=False)[1],
             losses,
             1 - (len(self._fresh) + len(self._slow)) / source.size,
         )

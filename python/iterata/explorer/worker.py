@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-from iterata.map import Map, _rebuild
+from iterata.map import Map, callbacks_of, rebuild
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats
@@ -38,7 +38,7 @@ class Task(Protocol):
 
 def interruptible(map: Map, check: Check) -> Map:
     """A callback that checks at every step. The core takes steps to be quick, and checks rarely."""
-    callbacks = map._callbacks
+    callbacks = callbacks_of(map)
     if callbacks is None:
         return map
 
@@ -46,7 +46,7 @@ def interruptible(map: Map, check: Check) -> Map:
         check(0)
         return callbacks.step(state, parameters)
 
-    return _rebuild(map.describe(), callbacks._replace(step=step))
+    return rebuild(map.describe(), callbacks._replace(step=step))
 
 
 class _InterruptedError(Exception):

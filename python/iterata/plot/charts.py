@@ -67,7 +67,7 @@ def _draw_regimes(
     ax: Axes, sweep: Sweep, chart: Chart, periods_only: bool
 ) -> tuple[Entries, Flags]:
     """Returns the legend's entries, and where the colours are dark."""
-    codes, categories = _categories(chart, periods_only)
+    codes, categories = chart_categories(chart, periods_only)
     if not sweep.y:
         ax.set_yticks([])
     dark = is_dark(to_rgba_array([colour for _, colour in categories]))
@@ -98,7 +98,7 @@ def _draw_numbers(
     return paint_endings(ax, sweep, escaped, np.isnan(values) & ~escaped), dark
 
 
-def _categories(chart: Chart, periods_only: bool) -> tuple[Integers, list[tuple[str, str]]]:
+def chart_categories(chart: Chart, periods_only: bool) -> tuple[Integers, list[tuple[str, str]]]:
     """A code for each point, and the (label, colour) of each code."""
     own, longest = len(palette.PERIODS), chart.settings["max_period"]
     span = f"{own + 1}–{longest}" if longest > own + 1 else longest

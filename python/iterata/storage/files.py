@@ -10,7 +10,7 @@ from iterata.arguments import show
 from iterata.dynamics.result import Presentable, Result
 from iterata.storage import document, netcdf, table
 from iterata.storage.header import FormatError
-from iterata.storage.replacement import draft_for, replacing
+from iterata.storage.replacement import replacing, require_writable
 
 PICTURES = (".png", ".pdf", ".svg")
 _TEXTS = {".json": document.text, ".csv": table.text}
@@ -44,8 +44,7 @@ def save(result: Presentable, path: str | PathLike[str], **options: Any) -> None
 
 def check_output(path: str | PathLike[str], kind: type[Presentable] = Result) -> None:
     """Raises what `save` would for this path and kind of result, so that no job is run in vain."""
-    with draft_for(_writable(path, kind)[0]):
-        pass
+    require_writable(_writable(path, kind)[0])
 
 
 def load(path: str | PathLike[str]) -> Presentable:

@@ -11,13 +11,19 @@ from pathlib import Path
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """An empty file, which takes the place of `path` if the block ends without an error."""
-    with draft_for(path) as (draft, target):
+    with _draft_for(path) as (draft, target):
         yield draft
         os.replace(draft, target)
 
 
+def require_writable(path: Path) -> None:
+    """Raises now what `replacing` would raise after the work."""
+    with _draft_for(path):
+        pass
+
+
 @contextmanager
-def draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
+def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
     """A temporary file, and the file beside it that `path` leads to. Errors name `path`."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".iterata-{os.urandom(8).hex()}.tmp")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from iterata.storage.replacement import draft_for, replacing
+from iterata.storage.replacement import replacing, require_writable
 
 
 class Finding(NamedTuple):
@@ -52,8 +52,7 @@ class Report:
         except OSError as error:
             raise type(error)(f"cannot make the folder {folder}: {error.strerror}") from error
         for path in self.path, *self._paths.values():
-            with draft_for(path):
-                pass
+            require_writable(path)
 
     def claim(self, words: str, findings: Iterable[Finding]) -> None:
         self.claims.append(Claim(words, tuple(findings)))

@@ -72,8 +72,9 @@ def _mse(examples: Examples, outputs: Floats) -> float:
     return float(np.mean((outputs - wanted) ** 2))
 
 
-def spread(values: pd.Series) -> str:
-    return f"{values.mean():.3f}" + f" ± {values.std():.3f}" * (len(values) > 1)
+def spread(values: Sequence[float] | Floats) -> str:
+    mean = f"{np.mean(values):.3f}"
+    return f"{mean} ± {np.std(values, ddof=1):.3f}" if len(values) > 1 else mean
 
 
 def interval(gap: validation.Difference) -> str:

@@ -11,8 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from iterata import Regime, maps, samples
 from iterata.plot.figures import legend, swatch
 from iterata.plot.palette import LINES, REGIMES
-from iterata.studies.piecewise.contest import NEAREST, SEED, SPLITS, TITLES, Contest, Effort, spread
+from iterata.studies.piecewise.contest import NEAREST, SEED, SPLITS, TITLES, Contest, Effort
 from iterata.studies.report import Finding, Report
+from iterata.studies.trials import spread
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

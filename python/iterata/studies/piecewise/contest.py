@@ -15,9 +15,10 @@ from iterata.progress import Bar
 from iterata.recognition import Score
 from iterata.recognition.networks import RECIPES
 from iterata.studies.report import Finding
+from iterata.studies.trials import spread
 
 if TYPE_CHECKING:
-    from iterata.arguments import Floats, Integers
+    from iterata.arguments import Integers
     from iterata.nn.history import History
     from iterata.samples import Samples
 
@@ -184,11 +185,6 @@ class Contest:
                 spread([1 / len(s.recall) for s in scores]),
             ]
         yield ["*majority*", "", *cells]
-
-
-def spread(values: Sequence[float] | Floats) -> str:
-    mean = f"{np.mean(values):.3f}"
-    return f"{mean} ± {np.std(values, ddof=1):.3f}" if len(values) > 1 else mean
 
 
 def mean_recall(scores: Sequence[Score], name: str) -> float:

@@ -122,7 +122,7 @@ def _tallies(contest: Contest, model: str, exact: list[Event]) -> Iterator[str]:
 def _nearest(contest: Contest, event: Event) -> Iterator[str]:
     for by in SPLITS:
         guesses = predicted_collisions(contest, "forest", by)
-        yield _signed(guesses[abs(guesses - event.value).argmin()], 5)
+        yield _signed(guesses[abs(guesses - event.value).argmin()], 5) if len(guesses) else "none"
 
 
 def _signed(value: float, digits: int) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from iterata.arguments import whole
 from iterata.datasets import MissingDataError
 from iterata.extras import require
-from iterata.storage.replacement import draft_for
+from iterata.storage.replacement import require_writable
 from iterata.studies.report import Report
 from iterata.studies.spect import problems
 
@@ -69,8 +69,7 @@ def study(
     report = Report(folder, _OPENING + _QUICK * quick, subjects, sections.FIGURES)
     paths = [folder / f"{name.lower()}.onnx" for name in subjects]
     for path in paths:
-        with draft_for(path):
-            pass
+        require_writable(path)
 
     names = list(networks.VARIANTS)
     if quick:
