@@ -103,6 +103,11 @@ if(ITERATA_TESTS)
   target_compile_options(iterata_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
   add_test(NAME iterata_tests COMMAND iterata_tests)
 
+  # Other projects build these. They are here so that clang-tidy knows their flags.
+  file(GLOB outside CONFIGURE_DEPENDS cpp/tests/*/*.cpp examples/*/*.cpp)
+  add_library(iterata_outside OBJECT EXCLUDE_FROM_ALL ${outside})
+  target_link_libraries(iterata_outside PRIVATE iterata)
+
   file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/cpp/*.cpp)
   add_executable(iterata_benchmark EXCLUDE_FROM_ALL ${benchmarks})
   target_link_libraries(iterata_benchmark PRIVATE iterata)

@@ -48,6 +48,13 @@ const Test higher_derivatives("derivatives by state and parameter, to third orde
     check(near(values[1], 2 * std::exp(1), 1e-13));
 });
 
+const Test looking_back("an error at the start of a lone expression reads nothing before it", [] {
+    const expr::Model model = expr::parse("x' = x", {});
+    expr::Graph graph = model.graph;
+    check(throws<std::invalid_argument>(
+        "write 2*(", [&] { expr::parse_expression(model, "2(x)", graph, model.next); }));
+});
+
 const Test sparsity("a ring's Jacobian has three entries a row", [] {
     expr::Model model = expr::parse("a' = d+a*b; b' = a+b*c; c' = b+c*d; d' = c+d*a", {});
     check(expr::jacobian(model.graph, model.next, 4).size() == 12);

@@ -31,27 +31,32 @@ const Test text("a lambda becomes the equations that one would have written", []
 });
 
 const Test grouping("arithmetic keeps its order, bit for bit", [] {
-    check(agrees(
-        [](auto x, auto y) { return x - (y - 0.1) - -x / (y * 3) / -(x + 1e-7) * (+y / 7); }));
-    check(agrees([](auto x, auto y) {
+    check(agrees([](const auto& x, const auto& y) {
+        return x - (y - 0.1) - -x / (y * 3) / -(x + 1e-7) * (+y / 7);
+    }));
+    check(agrees([](const auto& x, const auto& y) {
         auto t = x;
         t += y, t *= t, t -= -2.5e-3, t /= y;
         return t * t;
     }));
-    check(agrees([](auto x, auto y) { return (x < y) == (y < 0) || !(x >= y && x != 0.5); }));
-    check(agrees([](auto x, auto y) { return (!(x > y)) * 2 + select(x <= y, 1, y); }));
-    check(agrees([](auto x, auto) { return 1 / (x + std::numeric_limits<double>::infinity()); }));
+    check(agrees(
+        [](const auto& x, const auto& y) { return (x < y) == (y < 0) || !(x >= y && x != 0.5); }));
+    check(
+        agrees([](const auto& x, const auto& y) { return (!(x > y)) * 2 + select(x <= y, 1, y); }));
+    check(agrees([](const auto& x, const auto&) {
+        return 1 / (x + std::numeric_limits<double>::infinity());
+    }));
 });
 
 const Test functions("each function is the one that C++ has", [] {
     using namespace std;
-    check(agrees([](auto x, auto y) {
+    check(agrees([](const auto& x, const auto& y) {
         return abs(x) + 2 * fabs(y) + 3 * floor(x) + 4 * ceil(y) + 5 * trunc(3 * x) + 6 * rint(x) +
                7 * round(y) + 8 * round(5 * x) + min(x, y) * max(x, y) + fmin(x, 0.5) / fmax(1, y) +
                clamp(x, -y * y, y * y) + fmod(x, y) * mod(y, 0.2) + mod(x, -0.5);
     }));
     check(agrees(
-        [](auto x, auto y) {
+        [](const auto& x, const auto& y) {
             return sqrt(x + 1) + 2 * cbrt(x) + 3 * exp(x) + 4 * expm1(x) + 5 * log(x + 1) +
                    6 * log1p(y) + 7 * log2(x + 2) + 8 * log10(x + 3) + 9 * sin(x) + 10 * cos(x) +
                    11 * tan(x) + 12 * asin(x) + 13 * acos(x) + 14 * atan(x) + 15 * sinh(x) +
@@ -90,7 +95,7 @@ const Test chains("long loops neither overflow the stack nor repeat their text",
         return total;
     };
     check(Map::from_lambda(sum, {"x"})(RealVector::Ones(1))(0) == 100'000);
-    check(agrees([](auto x, auto) {
+    check(agrees([](auto x, const auto&) {
         for (int i = 0; i < 200; ++i) {
             x = 0.5 - x * x;
         }

@@ -16,7 +16,12 @@ iterata::tests::Test::Test(const char* name, void (*body)()) noexcept {
     registered().emplace_back(name, body);
 }
 
-int main() {
+/// With an argument, runs only the tests whose names hold it.
+int main(int count, char** arguments) {
+    std::erase_if(registered(), [&](const auto& test) {
+        return count > 1 &&
+               std::string_view(test.first).find(arguments[1]) == std::string_view::npos;
+    });
     std::size_t failed = 0;
     for (const auto& [name, body] : registered()) {
         try {

@@ -31,8 +31,8 @@ void mark_operands(std::vector<Instruction>& code) {
 /// For a section whose scratch rows no other section reads.
 void mark_results(std::vector<Instruction>& code, int scratch) {
     std::vector<bool> wanted(scratch + 1); // by minus the row: whether it is read later on
-    for (auto place = code.rbegin(); place != code.rend(); ++place) {
-        Instruction& instruction = *place;
+    for (std::size_t i = code.size(); i > 0; --i) {
+        Instruction& instruction = code[i - 1];
         const Op op = instruction.op;
         if (instruction.out < 0 && op != Op::Copy && !calls_out(op)) {
             instruction.stored = wanted[-instruction.out];

@@ -76,14 +76,15 @@ Expr Parser::read(const Statement& statement) {
 
 Expr Parser::read(std::string_view source) {
     closed_ = true;
-    const std::vector<Token> tokens = tokenize(source);
+    std::vector<Token> tokens = tokenize(source);
     const auto ends = std::ranges::count(tokens, Token::Kind::End, &Token::kind);
     if (ends != 1) {
         fail_at(source, source, "expected one expression");
     }
-    const Expr value = read_at({source, tokens.data(), nullptr, {}});
+    tokens.insert(tokens.begin(), Token{}); // errors look back, as far as a statement's head
+    const Expr value = read_at({source, &tokens[1], nullptr, {}});
     place_.source = source;
-    return solved(value, tokens.front());
+    return solved(value, tokens[1]);
 }
 
 Expr Parser::read_at(const Place& place) {

@@ -223,7 +223,8 @@ bool Shooting::hold(MatrixXd pieces) {
         }
     }
     const bool same =
-        pieces.size() == held_.size() && (pieces.array().isNaN() == held_.array().isNaN()).all();
+        pieces.size() == held_.size() &&
+        (pieces.size() == 0 || (pieces.array().isNaN() == held_.array().isNaN()).all());
     held_ = std::move(pieces);
     return !same;
 }
