@@ -123,7 +123,7 @@ def test_networks_are_repeatable_in_any_units_and_with_any_labels(data):
     expected = model.predict_proba(test.inputs)
     np.testing.assert_allclose(tiny.predict_proba(test.inputs * 2.0**-40), expected, atol=1e-5)
     assert set(model.predict(test.inputs)) <= {"regular", "chaotic"}
-    with pytest.raises(ValueError, match=r"fitted on examples of shape \(4, 1\)"):
+    with pytest.raises(ValueError, match=r"the shape \(n, 4, 1\)"):
         model.predict(test.inputs[:, :3])
 
 
@@ -167,6 +167,37 @@ def test_scores_agree_with_scikit_learn():
 def test_classical_models_take_very_few_rows(name):
     table = samples.regimes(it.maps.tent, over={"mu": [0.2, 0.5, 1.5]})
     assert recognition.score(recognition.fit(name, table), table).accuracy == 1
+
+
+def test_a_model_is_scored_only_on_what_it_was_taught(data):
+    over = {"a": np.linspace(0.2, 1.4, 6), "b": [0.1, 0.3]}
+    table = samples.regimes(it.maps.henon, over=over)
+    tree = recognition.fit("tree", table)
+    network = recognition.fit("feed_forward", data["windows"][0], epochs=1)
+    for model, given, words in [
+        (tree, samples.periods(it.maps.henon, over=over), "on regimes, so .* on periods"),
+        (tree, samples.regimes(it.maps.henon, over=dict(reversed(over.items()))), "columns b, a"),
+        (tree, data["pictures"][1], "on cobwebs"),
+        (network, samples.windows(it.maps.tent, over=TENT, length=4), "align=0"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            recognition.score(model, given)
+    other = it.Map("u' = r*u*(1 - u)", x0=0.3)
+    given = samples.windows(other, over={"r": [3.2, 3.9]}, length=4, align=8)
+    assert recognition.score(network, given).predicted.shape == (2,)
+    np.testing.assert_array_equal(tree.predict(table), table.labels)
+
+
+def test_slips_with_pictures(data):
+    train, test = data["pictures"]
+    model = recognition.fit("cnn", train[::8], epochs=1)
+    np.testing.assert_array_equal(model.predict_proba(test), model.predict_proba(test.inputs))
+    with pytest.raises(ValueError, match=r"\(n, 18, 18\).*x\[None\]"):
+        model.predict(test.inputs[0])
+    with pytest.raises(ValueError, match="multiply the pictures by 255"):
+        model.predict(test.inputs / 255)
+    with pytest.raises(ValueError, match="multiply the pictures by 255"):
+        clone(model).fit(train.inputs / 255, train.labels)
 
 
 def test_refusals(data):

@@ -86,6 +86,14 @@ def test_a_collision_that_keeps_the_period_is_found_once():
     np.testing.assert_array_equal(wide.labels, abs(wide.inputs[:, 0] - wide.inputs[:, 1]) < 0.25)
 
 
+@pytest.mark.parametrize("points", [20, 21])
+def test_a_collision_on_a_point_that_is_left_out_labels_its_neighbour(points):
+    kink = it.Map("x' = where(x < 0, 0.5*x + mu, -3*x + mu)", params={"mu": 0.1}, x0=0.01)
+    table = samples.border_collisions(kink, over={"mu": np.linspace(0.1, -0.1, points)})
+    (labelled,) = table.points["mu"][table.labels == 1]
+    assert abs(labelled) < 0.0101
+
+
 @pytest.mark.parametrize("points", [18, 19])
 def test_degenerate_collisions_on_or_between_points(points):
     events = samples.attractor_collisions(it.maps.lozi, over={"a": np.linspace(-0.1, 1.7, points)})
@@ -198,7 +206,7 @@ def test_files(sweep, tmp_path):
     assert (repr(back), back.map, back.settings) == (repr(made), TENT, made.settings)
     np.testing.assert_array_equal(back.inputs, made.inputs)
     np.testing.assert_array_equal(back.points["mu"], [0.5, 1.5])
-    with pytest.raises(ValueError, match=r"a table in a \.csv"):
+    with pytest.raises(ValueError, match=r"cobwebs are not a table.*save_pictures"):
         made.save(tmp_path / "set.csv")
     samples.periods(TENT, **{sweep: {"mu": [0.5, 1.5]}}).save(tmp_path / "set.csv")
     table = pd.read_csv(tmp_path / "set.csv").to_dict("list")

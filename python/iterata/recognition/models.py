@@ -6,6 +6,7 @@ from typing import Any
 
 from iterata.arguments import choice, whole
 from iterata.recognition import classical, networks
+from iterata.recognition.task import Task
 from iterata.samples.collection import Samples, checked
 
 MODELS = (*classical.NAMES, *networks.RECIPES)
@@ -26,8 +27,11 @@ def fit(model: str, samples: Samples, *, seed: int = 0, **options: Any) -> Any:
         )
     seed = whole("seed", seed, 0, 2**32 - 1)
     if model in classical.NAMES:
-        return classical.fit(model, samples.inputs, samples.labels, seed, options)
-    if networks.RECIPES[model].pictures and samples.inputs.dtype != "uint8":
+        fitted = classical.fit(model, samples.inputs, samples.labels, seed, options)
+    elif networks.RECIPES[model].pictures and samples.inputs.dtype != "uint8":
         raise ValueError(f"{model} takes cobwebs or portraits, not {samples.settings['kind']}")
-    network = networks.NetworkClassifier(model, random_state=seed, **options)
-    return network.fit(samples.inputs, samples.labels)
+    else:
+        network = networks.NetworkClassifier(model, random_state=seed, **options)
+        fitted = network.fit(samples.inputs, samples.labels)
+    fitted.task_ = Task.of(samples)
+    return fitted

@@ -88,6 +88,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         inputs, labels = check_X_y(X, y, dtype=np.float32, allow_nd=True)
         check_classification_targets(labels)
         _require_kind(self.model, inputs.shape)
+        _require_greys(self.model, inputs)
         classes, targets = np.unique(labels, return_inverse=True)
         backbone = self._backbone()
         rows = inputs if backbone is None else backbone.features(inputs, self.progress)
@@ -119,9 +120,12 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         inputs = check_array(X, dtype=np.float32, allow_nd=True)
         if inputs.shape[1:] != self.input_shape_:
             raise ValueError(
-                f"the model was fitted on examples of shape {self.input_shape_}, "
-                f"so it cannot take inputs of shape {inputs.shape}"
+                f"inputs must have the shape (n, {', '.join(map(str, self.input_shape_))}), as in "
+                f"fitting, not {inputs.shape}"
+                + "; for one example, pass x[None]"
+                * (inputs.shape == self.input_shape_)
             )
+        _require_greys(self.model, inputs)
         rows = inputs if self.backbone_ is None else self.backbone_.features(inputs, self.progress)
         return np.asarray(softmax(predict(self.history_.model, rows).astype(float), axis=1))
 
@@ -147,6 +151,14 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return None
         device, source = checked_device(self.device), self.resnet or RESNET_50
         return (source if isinstance(source, FrozenResNet) else FrozenResNet(source)).to(device)
+
+
+def _require_greys(model: str, inputs: NDArray[np.float32]) -> None:
+    if RECIPES[model].pictures and 0 < inputs.max() <= 1:
+        raise ValueError(
+            f"{model} takes greys of 0 to 255, but the brightest here is {inputs.max():g}; "
+            "multiply the pictures by 255"
+        )
 
 
 def _require_kind(model: str, shape: tuple[int, ...]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from iterata.recognition.task import Task
 from iterata.samples.collection import Samples, checked
 
 if TYPE_CHECKING:
@@ -54,5 +55,10 @@ class Score:
 
 
 def score(model: Any, samples: Samples) -> Score:
-    """Compares the predictions of any fitted classifier with the labels."""
-    return Score(samples, np.asarray(model.predict(checked(samples).inputs)))
+    """Compares the predictions of any fitted classifier with the labels.
+
+    A model from `fit` is refused samples of another kind than those it learned from.
+    """
+    given = Task.of(checked(samples))
+    getattr(model, "task_", given).require(given)
+    return Score(samples, np.asarray(model.predict(samples.inputs)))

@@ -48,7 +48,7 @@ def border_collisions(
     """Each point, labelled 1 if a border collision is near it along the last name of `over`.
 
     The collisions are those of `attractor_collisions`, on each line of the grid.
-    within: the distance that counts as near. By default only the nearest point is labelled 1.
+    within: the distance that counts as near. By default only the nearest example is labelled 1.
     state: as for `regimes`.
     """
     reach = None if within is None else floats("within", within)
@@ -57,11 +57,15 @@ def border_collisions(
     survey = _survey(map, sweep, max_period)
     *_, values = survey.grid.axes.values()
     labels = np.zeros((survey.chart.regime.size // len(values), len(values)), int)
-    for line, events in zip(labels, _events_by_line(survey), strict=True):
-        for event in events:
-            distance = abs(values - event.value)
-            line[distance.argmin() if reach is None else distance <= reach] = 1
+    lines = list(_events_by_line(survey))
     inputs, columns = table_of(survey, state)
+    # A point exactly on a collision is often left out, and its neighbour is then the nearest.
+    kept = np.zeros(labels.shape, bool)
+    kept.flat[survey.index] = True
+    for line, present, events in zip(labels, kept, lines, strict=True):
+        for event in events:
+            distance = np.where(present, abs(values - event.value), np.inf)
+            line[distance.argmin() if reach is None else distance <= reach] = 1
     classes = labels.ravel()[survey.index], _NAMES
     radius = None if reach is None else float(reach)
     return survey.samples("border_collisions", inputs, columns, classes, within=radius)

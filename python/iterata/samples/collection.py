@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from os import PathLike
 
     import pandas as pd
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
 
     from iterata.arguments import Floats, Integers
     from iterata.dynamics.grid import Grid
@@ -46,6 +46,11 @@ class Samples:
     def points(self) -> dict[str, Floats]:
         """Each example's value of each swept name."""
         return points_at(self.grid, self.index)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the inputs, for which the samples stand wherever an array is wanted."""
+        return self.inputs.shape
 
     def counts(self) -> dict[str, int]:
         """The examples in each class that occurs."""
@@ -118,6 +123,9 @@ class Samples:
     def save_pictures(self, folder: str | PathLike[str]) -> None:
         """Writes a new folder with a subfolder for each class, of PNG files named by `index`."""
         files.write_pictures(self, Path(folder).expanduser())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.inputs, dtype, copy=copy)
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -23,7 +23,12 @@ _ARRAYS = ("inputs", "labels", "index")
 
 
 def write(samples: Samples, path: Path) -> None:
-    if path.suffix.lower() == ".csv" and samples.inputs.ndim == 2:
+    if path.suffix.lower() == ".csv":
+        if samples.inputs.ndim != 2:
+            raise ValueError(
+                f"cannot write {path}: {samples.settings['kind']} are not a table; "
+                f"use a .npz file{' or save_pictures' * (samples.inputs.dtype == np.uint8)}"
+            )
         with replacing(path) as draft:
             samples.to_frame().to_csv(draft, index=False)
         return

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from numbers import Real
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iterata.arguments import show, whole
+from iterata.arguments import number, whole
 
 if TYPE_CHECKING:
     from iterata.arguments import Flags, Floats, Integers
@@ -47,8 +46,7 @@ def _ranges(values: Floats, cuts: int) -> Integers:
 
 
 def _groups(axes: Sequence[Floats | Integers], test: float, what: str) -> tuple[Integers, int]:
-    if not isinstance(test, Real) or not 0 < float(test) < 1:
-        raise ValueError(f"test must be a share between 0 and 1, not {show(test)}")
+    number("test", test, "a share between 0 and 1", lambda share: 0 < share < 1)
     distinct, group = np.unique(np.column_stack(axes), axis=0, return_inverse=True)
     if len(distinct) < 2:
         raise ValueError(f"a split needs at least 2 {what}, and there are {len(distinct)}")
