@@ -134,6 +134,8 @@ def test_other_clocks():
         ({"month": ["Jan", "Feb", "Mar"] * 20, "x": WAVE[:60]}, 60),
         (pd.Series(WAVE[:60], dates[:60]), dates[60]),
         ({"Time (s)": np.arange(60) * 0.1, "x": WAVE[:60]}, 6.0),
+        (pd.Series(WAVE[:60], np.arange(1900, 1960)).drop(1930), 1960),
+        ({"t": np.arange(60) + 0.1 * (np.arange(60) % 59 % 2), "x": WAVE[:60]}, 60),
         ({"n": np.arange(1, 61), "site": "A", "x": WAVE[:60]}, 61),
     ]
     for table, expected in tables:

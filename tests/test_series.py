@@ -88,6 +88,53 @@ def test_a_constant_is_regular(x):
     assert it.learn.classify_series(x).probabilities == {"regular": 1, "chaotic": 0, "noise": 0}
 
 
+@pytest.mark.parametrize("name", ["sine map", "white", "period 4"])
+@pytest.mark.parametrize(("before", "after"), [(0, 500), (0, 5000), (300, 0), (200, 200)])
+def test_padding_is_left_out(name, before, after):
+    x = CASES[name][1]
+    verdict = it.learn.classify_series(np.pad(x, (before, after)))
+    assert verdict.stretch == (before, before + 500)
+    assert verdict.probabilities == it.learn.classify_series(x).probabilities
+
+
+def test_a_spell_of_a_stuck_sensor_is_left_out():
+    x = sine_map(0.99, 1000)
+    x[200:600] = x[200]
+    verdict = it.learn.classify_series(x)
+    assert (verdict.label, verdict.stretch) == ("chaotic", (600, 1000))
+
+
+def test_rests_that_belong_to_the_series_are_kept():
+    steps = np.arange(1000)
+    for x in np.rint(500 * (-0.97) ** steps), steps % 120 == 60, np.maximum(np.sin(steps / 40), 0):
+        assert it.learn.classify_series(x).stretch == (0, 1000)
+
+
+@pytest.mark.parametrize("place", [0, 250, 499])
+def test_one_blip_is_not_chaos(place):
+    assert it.learn.classify_series(1 + (np.arange(500) == place)).probabilities["chaotic"] == 0
+
+
+@pytest.mark.parametrize("code", [-9999, -99, 9999, -8888, 1e20])
+@pytest.mark.parametrize("name", ["sine map", "white"])
+def test_a_missing_value_code_is_a_gap(name, code):
+    x = CASES[name][1].copy()
+    x[7::50] = code
+    with pytest.raises(ValueError, match=r"gaps, marked by .*missing 10 of 500"):
+        it.learn.classify_series(x)
+
+
+def test_the_peak_of_a_cycle_is_not_a_code():
+    assert label([1e-5, 1e-3, 10] * 100) == label([0, 0, 999] * 100) == "regular"
+
+
+def test_windows_that_disagree():
+    verdict = it.learn.classify_series(np.r_[sine_map(0.99, 4000), sine_map(0.85, 4000)])
+    assert min(verdict.votes["regular"], verdict.votes["chaotic"]) >= 3
+    assert sum(verdict.votes.values()) == verdict.windows
+    assert "the windows disagree" in repr(verdict)
+
+
 def test_the_shortest_series():
     assert [label(x) for x in (sine_map(0.85, 100), sine_map(0.99, 100), normal(100))] == [
         "regular",
@@ -145,6 +192,8 @@ def test_refusals(x, message):
 def test_only_real_numbers():
     with pytest.raises(TypeError, match="real numbers"):
         it.learn.classify_series(normal() * 1j)
+    with pytest.raises(TypeError, match=r"pass orbit\['x'\]"):
+        it.learn.classify_series(it.orbit(it.maps.henon, steps=200))
 
 
 def test_neighbours_of_a_doubling_map_part_at_its_exponent():

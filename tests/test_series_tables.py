@@ -29,6 +29,15 @@ def save(columns, **options):
         ({"x": CHAOS, "date": DAYS}, {}),
         ({"when": DAYS, "site": "A", "x": CHAOS}, {"date_format": "%d.%m.%Y"}),
         ({"n": np.arange(302), "x": np.r_[np.nan, CHAOS, np.nan]}, {}),
+        ({"date": DAYS, "T": CHAOS}, {}),
+        ({"T": CHAOS, "year": 1700 + STEPS}, {}),
+        ({"date": DAYS, "x": CHAOS}, {"date_format": "%Y%m%d"}),
+        ({"year": 2000 + STEPS // 12, "month": 1 + STEPS % 12, "x": CHAOS}, {}),
+        ({"day": pd.bdate_range("2020", periods=300), "x": CHAOS}, {}),
+        ({"site": "A", "Time (s)": STEPS + 0.04 * NOISE, "x": CHAOS}, {}),
+        ({"flag": np.where(STEPS % 20, "ok", "late"), "x": CHAOS}, {}),
+        ({"weekday": DAYS.day_name(), "x": CHAOS}, {}),
+        (CHAOS[None], {"header": False}),
     ],
 )
 def test_layouts_give_the_same_result(run, columns, options):
@@ -40,8 +49,8 @@ def test_layouts_give_the_same_result(run, columns, options):
 
 def test_choosing_a_column(run):
     save({"t": STEPS, "a": CHAOS, "b": NOISE})
-    assert "(a, b) holds the series; name it with --column" in run("classify-series x.csv", 2).err
-    assert run("classify-series x.csv --column b").out.startswith("noise (300 points)\n  regular")
+    assert "'b') holds the series; name it with --column" in run("classify-series x.csv", 2).err
+    assert run("classify-series x.csv --column B").out.startswith("noise (300 points)\n  regular")
     assert "no column 'c'" in run("classify-series x.csv --column c", 2).err
     assert it.learn.classify_series("x.csv", column="a").label == "chaotic"
 
@@ -57,10 +66,11 @@ def test_a_missing_time_is_a_gap(run, clock):
     ("columns", "message"),
     [
         ({"t": STEPS, "x": np.where(STEPS == 7, np.nan, CHAOS)}, "point 8 (time 7)"),
-        ({"t": STEPS**1.5, "x": CHAOS}, "evenly sampled, or give --time none"),
-        ({"t": STEPS % 150, "x": CHAOS}, "keep one series"),
-        ({"t": STEPS}, "only times"),
-        ({"day": pd.bdate_range("2020", periods=300), "x": CHAOS}, "days are, give --time none"),
+        ({"t": STEPS**1.5, "x": CHAOS}, "with --time none"),
+        ({"t": STEPS % 150, "x": CHAOS}, "give --where"),
+        ({"t": STEPS}, "no numbers for a series"),
+        ({"day": pd.bdate_range("2020", periods=301).delete(9), "x": CHAOS}, "With --time none"),
+        ({"t": STEPS, "x": np.where(STEPS % 50 == 7, -9999, CHAOS)}, "marked by -9999"),
         ({"x": CHAOS[:50]}, "too short"),
         ({"t": STEPS, "x": [*CHAOS[:-1], "oops"]}, "line 301"),
     ],
@@ -68,6 +78,38 @@ def test_a_missing_time_is_a_gap(run, clock):
 def test_refusals(run, columns, message):
     save(columns)
     assert message in run("classify-series x.csv", 2).err
+
+
+@pytest.mark.parametrize("counter", [{}, {"row": np.arange(600)}])
+def test_several_series_without_times(run, counter):
+    save({**counter, "site": ["A", "B"] * 300, "x": np.c_[CHAOS, STEPS % 3].ravel()})
+    for command in "classify-series", "forecast":
+        assert "column 'site' seems to name several" in run(f"{command} x.csv", 2).err
+    assert run("classify-series x.csv --where site=A").out.startswith("chaotic (300 points)")
+    assert run("classify-series x.csv --where site=B").out.startswith("regular (300 points)")
+
+
+def test_numbered_series_and_an_empty_column():
+    table = {"Site ID": [1, 2] * 300, "x": np.c_[CHAOS, NOISE].ravel(), "note": None}
+    with pytest.raises(ValueError, match="several series"):
+        it.learn.classify_series(table, column="x")
+    assert it.learn.classify_series(table, where={"site id": 1}).label == "chaotic"
+
+
+def test_the_command_says_what_it_left_out(run):
+    save({"x": np.r_[CHAOS, np.zeros(200)]})
+    assert "points 1 to 300 were judged" in run("classify-series x.csv").out
+
+
+@pytest.mark.parametrize("name", [None, "index"])
+def test_an_index_of_numbers_is_the_time(name):
+    series = pd.Series(CHAOS, 1700 + STEPS, name=name)
+    assert it.learn.classify_series(series).label == "chaotic"
+    assert it.learn.classify_series(series.drop(1800), time=False).points == 299
+    with pytest.raises(ValueError, match=r"gaps.*time 1800"):
+        it.learn.classify_series(series.drop(1800))
+    with pytest.raises(ValueError, match="must rise"):
+        it.learn.classify_series(series.sample(frac=1, random_state=0))
 
 
 def test_a_blank_line_in_a_single_column_is_not_skipped(run):

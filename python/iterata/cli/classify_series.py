@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from iterata.cli.record_options import Step, Time, Where, layout, naming_options
 from iterata.cli.table_options import Decimal, Header, Sheet
 
 
@@ -14,28 +15,26 @@ def command(
     column: Annotated[
         str | None, Option(metavar="NAME", help="The series, if several columns could be.")
     ] = None,
-    time: Annotated[
-        str | None, Option(metavar="COLUMN", help="Each row's time; none, to go by the order.")
-    ] = None,
+    time: Time = None,
+    dt: Step = None,
+    where: Where = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
     header: Header = None,
     json: Annotated[bool, Option("--json", help="Print the whole result as JSON.")] = False,
 ) -> None:
     """Tell whether a measured series is regular, chaotic or noise."""
-    from iterata.learn.series.reading import BY_ORDER
     from iterata.learn.series.verdict import classify_series
     from iterata.tables import read_table
 
     table = read_table(file, decimal=decimal, sheet=sheet, header=header)
-    try:
-        verdict = classify_series(table, column=column, time=False if time == "none" else time)
-    except ValueError as error:
-        message = str(error).replace(BY_ORDER, "give --time none")
-        raise ValueError(message.replace("name it with column", "name it with --column")) from None
+    with naming_options():
+        verdict = classify_series(table, column=column, **layout(time, dt, where))
     if json:
         print(dumps(asdict(verdict)))
         return
     print(f"{verdict.label} ({verdict.points:,} points)")
     for label, probability in verdict.probabilities.items():
         print(f"  {label:8} {probability:.3f}")
+    for remark in verdict.remarks:
+        print(remark)

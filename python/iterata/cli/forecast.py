@@ -5,14 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
-from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from iterata.cli import values
-from iterata.cli.options import Progress, Texts, count_option
+from iterata.cli.options import Progress, Seed, Texts, count_option
+from iterata.cli.record_options import Step, Time, Where, layout, naming_options
 from iterata.cli.table_options import Decimal, Header, Sheet, Table, checked_output
 from iterata.extras import require
 from iterata.storage.files import PICTURES, split_suffix
@@ -23,15 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from iterata.forecasting import Forecaster, Outlook
-
-# The library's messages, in the command's terms.
-_PHRASES = {
-    "give where": "give --where COLUMN=VALUE",
-    "give dt": "give --dt",
-    "give fewer lags": "give fewer --lags",
-    "time=False": "--time none",
-    "test must": "--test must",
-}
 
 
 def command(
@@ -51,20 +41,14 @@ def command(
     inputs: Annotated[
         Texts, Option("--input", metavar="NAME", help="A column known in advance. Repeatable.")
     ] = None,
-    time: Annotated[
-        str | None, Option(metavar="COLUMN", help="Each row's time; none, to go by the order.")
-    ] = None,
-    dt: Annotated[
-        float | None, Option(metavar="TIME", help="One step; by default the least spacing.")
-    ] = None,
-    where: Annotated[
-        Texts, Option(metavar="COLUMN=VALUE", help="Picks one of several series. Repeatable.")
-    ] = None,
+    time: Time = None,
+    dt: Step = None,
+    where: Where = None,
     test: Annotated[float, Option(metavar="SHARE", help="The later stretch, to score.")] = 0.2,
     lags: Annotated[int | None, Option(metavar="N", help="Past steps to read.")] = None,
     hidden: Annotated[int | None, Option(metavar="N", help="Units in a hidden layer.")] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="The most to train for.")] = None,
-    seed: Annotated[int, Option(metavar="N", help="The same one gives the same result.")] = 0,
+    seed: Seed = 0,
     device: Annotated[str, Option(metavar="NAME", help="Where to train, such as cuda.")] = "cpu",
     decimal: Decimal = None,
     sheet: Sheet = None,
@@ -79,7 +63,7 @@ def command(
     """Forecast a series, with scores from its later stretch beside two baselines."""
     from iterata.forecasting.outlook import outlook_of
     from iterata.forecasting.presentation import as_json, missing_future
-    from iterata.forecasting.record import read_record
+    from iterata.records.record import read_record
     from iterata.tables import read_table
 
     suffixes = [split_suffix(name, "write", (".csv", *PICTURES, ".onnx")) for name in output or ()]
@@ -88,17 +72,13 @@ def command(
         require("torch", "-o FILE.onnx", "torch", "onnx", "onnxscript")
     settings = {"lags": lags, "hidden": hidden, "epochs": epochs, "seed": seed, "device": device}
     models = _models(model or ["ensemble"], settings)
-    picked = values.named("--where", where or (), "COLUMN=VALUE")
+    keywords = layout(time, dt, where)
     frame = read_table(table, decimal=decimal, sheet=sheet, header=header)
-    try:
-        clock: str | Literal[False] | None = False if time == "none" else time
-        record = read_record(frame, column, inputs or (), clock, dt, picked)
+    with naming_options():
+        record = read_record(frame, column, inputs or (), **keywords)
         if ".csv" in paths.values() and record.inputs and not record.reach:
             raise ValueError(f"there is no forecast to write: {missing_future(record.inputs)}")
         outlook = outlook_of(record, models, steps, test, progress)
-    except ValueError as error:
-        message = reduce(lambda words, pair: words.replace(*pair), _PHRASES.items(), str(error))
-        raise ValueError(message) from None
 
     print(as_json(outlook) if json else outlook.summary())
     # The numbers go first, so that a picture that fails does not lose them.

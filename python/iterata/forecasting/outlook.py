@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from iterata.arguments import show, whole
+from iterata.arguments import number, show, whole
 from iterata.forecasting.base import MOST_STEPS, Forecaster
 from iterata.forecasting.linear import Autoregression, Persistence
 from iterata.forecasting.networks import GRU, LSTM, RNN, TCN, Ensemble
-from iterata.forecasting.record import Record, read_record
 from iterata.phrases import counted, listed
+from iterata.records.record import Record, read_record
 from iterata.storage.layout import claim
 
 if TYPE_CHECKING:
@@ -110,6 +110,12 @@ def outlook_of(
     record: Record, model: Models, steps: float | None, test: float, progress: Progress
 ) -> Outlook:
     models = _models(model)
+    for name, codes in record.codes.items():
+        for code in codes:
+            warnings.warn(
+                f"{code:g} in column {name!r} is unlike the rest, and is taken to mark a gap",
+                stacklevel=3,
+            )
     values, known, end = record.values, record.known, len(record.values)
     horizon, steps = _steps(record, steps)
     split = _split(record, test)
@@ -177,8 +183,7 @@ def _steps(record: Record, steps: float | None) -> tuple[int, int]:
 
 
 def _split(record: Record, test: float) -> int:
-    if not isinstance(test, float) or not 0 < test < 1:
-        raise ValueError(f"test must be a share between 0 and 1, not {show(test)}")
+    test = number("test", test, "a share between 0 and 1", lambda share: 0 < share < 1)
     end = len(record.values)
     split = end - max(1, round(test * end))
     table = np.hstack([record.values[:split], record.known[:split]])

@@ -4,36 +4,46 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from iterata.arguments import floats
+from iterata.dynamics.orbits import Orbit
 from iterata.learn.series.views import SHORTEST
+from iterata.records.codes import without_codes
 
 if TYPE_CHECKING:
     from iterata.arguments import Floats
+    from iterata.records.record import Record
 
-BY_ORDER = "pass time=False"
 
-
-def read_series(data: Any, column: Hashable | None, time: Hashable | None) -> Floats:
+def read_series(
+    data: Any,
+    column: Hashable | None,
+    time: Hashable | None,
+    dt: float | None,
+    where: Mapping[str, object] | None,
+) -> Floats:
     pandas = sys.modules.get("pandas")
-    if isinstance(data, str | os.PathLike) or (pandas and isinstance(data, pandas.DataFrame)):
-        from iterata.learn.series.columns import read_column
-
-        return _checked(*read_column(data, column, time))
-    if column is not None or time not in (None, False):
-        raise ValueError("column and time name the columns of a table, but x is not a table")
-    if pandas and isinstance(data, pandas.Series):
-        from iterata.learn.series.columns import read_column
-
+    if pandas and isinstance(data, pandas.Series) and data.hasnans:
         # In a table, but not here, empty cells above and below a series are not part of it.
-        table = data.to_frame("x")
-        if data.hasnans:
-            _checked(np.where(data.isna(), np.nan, 0.0))
-        return _checked(*read_column(table, "x", time))
+        _checked(np.where(data.isna(), np.nan, 0.0))
+    held = (pandas.DataFrame, pandas.Series) if pandas else ()
+    if isinstance(data, (str, os.PathLike, Mapping, *held)):
+        from iterata.records.record import read_record
+
+        columns = None if column is None else [str(column)]
+        clock = time if time is None or time is False else str(time)
+        record = read_record(data, columns, (), clock, dt, where, single=True)
+        return _checked(record.values[:, 0], record.codes.get(record.columns[0], ()), record)
+    if time not in (None, False) or any(option is not None for option in (column, dt, where)):
+        raise ValueError("column, time, dt and where are for a table, but x is not a table")
+    if isinstance(data, Orbit):
+        raise TypeError(
+            f"x must be one series, not an Orbit; pass orbit[{data.map.variables[0]!r}]"
+        )
     if isinstance(data, list | tuple):
         data = [np.nan if value is None else value for value in data]
     values = floats("x", data)
@@ -42,14 +52,14 @@ def read_series(data: Any, column: Hashable | None, time: Hashable | None) -> Fl
             f"x must be one series of numbers, not an array of shape {values.shape}; "
             "pass one column, such as x[:, 0]"
         )
-    return _checked(values.reshape(-1))
+    return _checked(*without_codes(values.reshape(-1)))
 
 
-def _checked(values: Floats, times: Floats | None = None, absent_rows: bool = False) -> Floats:
+def _checked(values: Floats, codes: Sequence[float] = (), record: Record | None = None) -> Floats:
     def place(index: int) -> str:
-        if times is None:
+        if record is None or record.clock.name == "step":
             return f"point {index + 1:,}"
-        return f"point {index + 1:,} (time {times[index]:.12g})"
+        return f"point {index + 1:,} (time {record.clock.at(index + 1)[-1:].astype(str)[0]})"
 
     missing = np.isnan(values)
     if missing.any():
@@ -61,12 +71,13 @@ def _checked(values: Floats, times: Floats | None = None, absent_rows: bool = Fa
             if stop - start >= SHORTEST
             else f"no unbroken stretch has the {SHORTEST} points needed"
         )
-        if absent_rows:
-            advice += f". If the rows are one step apart, as trading days are, {BY_ORDER}"
+        if record is not None and record.absent:
+            advice += ". With time=False, the rows are taken as even steps, as trading days are"
+        marks = f", marked by {' and '.join(f'{code:g}' for code in codes)}" if codes else ""
         raise ValueError(
-            f"the series has gaps: it is missing {missing.sum():,} of {len(values):,} values, "
-            f"first at {place(int(missing.argmax()))}. Filling them in would change its dynamics; "
-            + advice
+            f"the series has gaps{marks}: it is missing {missing.sum():,} of {len(values):,} "
+            f"values, first at {place(int(missing.argmax()))}. "
+            f"Filling them in would change its dynamics; {advice}"
         )
     if (infinite := np.isinf(values)).any():
         index = int(infinite.argmax())

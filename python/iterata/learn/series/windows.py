@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iterata.learn.series.views import LONGEST, standardised
+from iterata.learn.series.views import LONGEST, SHORTEST, standardised
 
 if TYPE_CHECKING:
-    from iterata.arguments import Floats
+    from iterata.arguments import Flags, Floats
 
 _MOST_WINDOWS = 16
 _LEAST_THINNED = 400
 _MOST_INSPECTED = 1 << 18
+_LEAST_STALL = 10
 
 
 def is_constant(x: Floats) -> np.bool_:
@@ -21,6 +22,43 @@ def is_constant(x: Floats) -> np.bool_:
     low, high = x.min(-1), x.max(-1)
     flat: np.bool_ = high / 2 - low / 2 <= 2 * np.spacing(np.maximum(-low, high) / 2)
     return flat
+
+
+def is_mostly_constant(windows: Floats) -> Flags:
+    """Whether nine in ten values of each row are equal, which leaves too few to show a rule."""
+    middle = np.sort(windows)[:, [windows.shape[1] // 2]]
+    return np.asarray((windows == middle).mean(1) >= 0.9)
+
+
+def live_stretch(x: Floats) -> tuple[int, int]:
+    """The start and the stop of what is left without padding, or a spell of a stuck sensor."""
+    start, stop = 0, len(x)
+    # One at each end, and one between.
+    for _ in range(3):
+        first, last = _beside_stall(x[start:stop])
+        start, stop = start + first, start + last
+    return start, stop
+
+
+def _beside_stall(x: Floats) -> tuple[int, int]:
+    """The longer side of the longest run of one value, or all if the run belongs to the series."""
+    edges = np.r_[0, np.flatnonzero(x[1:] != x[:-1]) + 1, len(x)]
+    runs = np.diff(edges)
+    longest = int(runs.argmax())
+    begin, end = edges[longest : longest + 2].tolist()
+    inside = begin > 0 and end < len(x)
+    runs[[0, longest, -1]] = 0
+    # Pulses, steps and coarse rounding have many runs alike.
+    least = max(_LEAST_STALL, 3 * runs.max(), inside * len(x) // 10)
+    before = begin >= len(x) - end
+    side = x[:begin] if before else x[end:]
+    if end - begin < least or len(side) < SHORTEST:
+        return 0, len(x)
+    if not before:
+        return end, len(x)
+    # An orbit that settles on a fixed point comes to rest gradually.
+    z = standardised(x[: begin + 1])
+    return (0, begin) if np.ptp(z[-len(z) // 10 :]) > 0.5 else (0, len(x))
 
 
 def stride_of(x: Floats) -> int:

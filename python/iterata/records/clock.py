@@ -79,13 +79,33 @@ class Clock:
 
 def with_dates(column: pd.Series) -> pd.Series:
     """As dates, if it is all in a form that would pass for numbers or words: 20200131, Jan-20."""
-    cells = column.astype("string").str.removesuffix(".0")
+    first = column.dropna()[:1].astype("string").str.removesuffix(".0")
     for pattern, spelling in _COMPACT:
-        if cells.count() and cells.dropna().str.fullmatch(pattern).all():
+        if not first.str.fullmatch(pattern).any():
+            continue
+        cells = column.astype("string").str.removesuffix(".0")
+        if cells.dropna().str.fullmatch(pattern).all():
             dates = pd.to_datetime(cells, "coerce", format=spelling)
             if dates.count() == cells.count():
                 return dates
     return column
+
+
+def evened(column: pd.Series) -> pd.Series:
+    """Numbers that jitter by up to a quarter of a step, moved to whole steps from the first."""
+    if column.dtype.kind not in "iuf":
+        return column
+    times = column.to_numpy(float, na_value=np.nan, copy=True)
+    given = np.isfinite(times)
+    spacings = np.diff(times[given])
+    if not spacings.size or spacings.min() <= 0:
+        return column
+    strides = np.rint(spacings / spacings[spacings < 1.75 * spacings.min()].mean())
+    step = spacings.sum() / strides.sum()
+    if not 1e-6 < abs(spacings / step - strides).max() <= 0.25:
+        return column
+    times[given] = times[given][0] + step * np.r_[0, strides.cumsum()]
+    return pd.Series(times, column.index, name=column.name)
 
 
 def snapped(column: pd.Series, days: float) -> pd.Series | None:
