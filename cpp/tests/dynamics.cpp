@@ -54,6 +54,14 @@ const Test threads("threads change nothing, for any map in the catalogue", [] {
     }
 });
 
+const Test signed_zero("minus zero keeps its sign in lanes", [] {
+    const Map map = Map::parse("x' = atan2(-x, -1)");
+    const Orbit found = orbit(map, {.sweep = {.over = {{"x", std::vector(11, 0.0)}}},
+                                    .steps = 1,
+                                    .execution = {.threads = 1}});
+    check((found.states.col(1) == -std::numbers::pi).all());
+});
+
 const Test callback("a callback needs no Jacobian", [] {
     const Callback halve{
         [](auto state, auto parameters, auto out) { out[0] = parameters[0] * state[0] + 1; }};

@@ -76,7 +76,8 @@ template <class T, int count> class Strip {
         case Op::Subtract: return each([](T x, T y, T) { return x - y; });
         case Op::Multiply: return each([](T x, T y, T) { return x * y; });
         case Op::Divide: return each([](T x, T y, T) { return x / y; });
-        case Op::Negate: return each([](T x, T, T) { return -x; });
+        // On AVX-512 xsimd's -x is 0 - x, which loses the sign of a zero.
+        case Op::Negate: return each([](T x, T, T) { return x * T(-1); });
         case Op::Abs: return each([](T x, T, T) { return xsimd::abs(x); });
         case Op::Sqrt: return each([](T x, T, T) { return xsimd::sqrt(x); });
         case Op::Floor: return each([](T x, T, T) { return whole(x, xsimd::floor(x)); });
