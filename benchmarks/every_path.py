@@ -74,7 +74,7 @@ def time_cpp(program):
 
 def duration(seconds):
     unit, scale = next(
-        u for u in [("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)] if seconds >= u[1]
+        u for u in [("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)] if seconds >= 0.995 * u[1]
     )
     return f"{float(f'{seconds / (scale or 1e-9):.2g}'):g} {unit}"
 

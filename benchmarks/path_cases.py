@@ -95,7 +95,7 @@ def _(steps):
 
 
 sweep("lyapunov", PREY, "lyapunov", 10_000, ALONG)
-sweep("classify", PREY, "chart", 10_000, ALONG)
+sweep("classify", PREY, "chart", 2_000, ALONG)
 sweep("bifurcation", PREY, "bifurcation", 10_000, ALONG)
 sweep("basins", BURGERS, "basins", 100_000, {"x": (-2, 0.5), "y": (-1.5, 1.5)})
 
@@ -113,7 +113,7 @@ def _(steps):
     return Job(lambda: it.lyapunov(lattice, transient=100, steps=steps), command)
 
 
-@case("classify, a 200-site lattice", "points", 1, 64)
+@case("classify, a 200-site lattice", "points", 1, 8)
 def _(points):
     over, axes = grid(points, r=(3.7, 4))
     lattice = it.maps.logistic_lattice(200)
@@ -131,7 +131,7 @@ def _(calls):
     return Job(lambda: [PREY((0.5, 0.5)) for _ in range(calls)])
 
 
-@case("classify on two processes, with a checkpoint", "points", 1, 10_000)
+@case("classify on two processes, with a checkpoint", "points", 1, 2_000)
 def _(points):
     over, _ = grid(points, **ALONG)
 

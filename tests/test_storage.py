@@ -344,3 +344,12 @@ def test_netcdf_is_written_while_a_dask_client_is_open(tmp_path):
     ):
         result.save(tmp_path / "a.nc")
         assert np.array_equal(it.load(tmp_path / "a.nc").exponents, result.exponents)
+
+
+def test_a_table_s_numbers_are_as_python_writes_them():
+    random = np.random.default_rng(0)
+    edges = [0, -0.0, 1, 1e-4, 9.999999999999999e-5, 1e15, 1e16, 2**53, 2**53 + 2, 5e-324, np.inf]
+    spread = random.normal(size=20_000) * 10.0 ** random.integers(-20, 20, 20_000)
+    values = np.r_[edges, -np.inf, np.nan, spread, spread.round(), random.random(9) * 1e300]
+    written = it._core.csv_lines([values, np.arange(len(values))], False)
+    assert written == "".join(f"{value!r},{i}\n" for i, value in enumerate(values.tolist()))

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated
 
+import numpy as np
 from typer import Argument, Option
 
+from iterata import _core
 from iterata.cli.table_options import Decimal, Header, Sheet, Table, checked_output
 from iterata.phrases import counted
 from iterata.storage.layout import claim
@@ -16,6 +19,10 @@ from iterata.storage.rows import line
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from iterata.arguments import Floats
+
+_ROWS_AT_ONCE = 20_000
 
 
 def command(
@@ -66,19 +73,27 @@ def _as_written(values: pd.Series, cells: Sequence[str]) -> list[object]:
 
 
 def _lines(table: pd.DataFrame, predictions: pd.DataFrame) -> Iterator[str]:
-    from iterata.training.columns import plain
-
     taken: set[str] = set()
     yield line([claim(name, taken) for name in (*table.columns, *predictions.columns)])
-    # A class such as -1 goes out as a number, or it would be marked as text. Other text is kept.
-    columns = [
-        [
-            plain(cell)
-            if not isinstance(cell, str) or (frame is predictions and str(plain(cell)) == cell)
-            else cell
-            for cell in cells.to_numpy(object, na_value=None)
-        ]
-        for frame in (table, predictions)
-        for _, cells in frame.astype(object).items()
-    ]
-    yield from (line(list(row)) for row in zip(*columns, strict=True))
+    columns = [_cells(each, classes=False) for _, each in table.items()]
+    columns += [_cells(each, classes=True) for _, each in predictions.items()]
+    for first in range(0, len(table), _ROWS_AT_ONCE):
+        yield _core.csv_lines([each[first : first + _ROWS_AT_ONCE] for each in columns], True)
+
+
+def _cells(column: pd.Series, *, classes: bool) -> Floats | list[str]:
+    """A class such as -1 goes out as a number, or it would be marked as text."""
+    from iterata.training.columns import plain
+
+    if column.dtype == np.float64:
+        return np.ascontiguousarray(column)
+
+    @lru_cache(None, typed=True)
+    def written(cell: object) -> str:
+        is_text = isinstance(cell, str) and not (classes and str(plain(cell)) == cell)
+        shown = cell if is_text else plain(cell)
+        if isinstance(shown, str) and not shown.replace(".", "").isalnum():
+            return line([shown])[:-1] if shown else ""
+        return "" if shown is None else str(shown)
+
+    return list(map(written, column.astype(object).to_numpy(object, na_value=None)))

@@ -24,7 +24,7 @@ NOTES_VERSION = 1
 """Of the JSON in a model's metadata, which names its columns and classes."""
 
 _TYPES = {"tensor(float)": "float32", "tensor(double)": "float64"}
-_NUMBERS_AT_ONCE = 1 << 18
+_NUMBERS_AT_ONCE = 1 << 14
 
 
 class Port(NamedTuple):
@@ -72,7 +72,7 @@ class OnnxModel:
 
     def in_batches(self, rows: NDArray[Any]) -> list[NDArray[Any]]:
         """As a call with one input, in bounded memory, and also where the batch is fixed at one."""
-        size = self.inputs[0].shape[0] or max(1, _NUMBERS_AT_ONCE // max(1, rows[:1].size))
+        size = self.inputs[0].shape[0] or max(16, _NUMBERS_AT_ONCE // max(1, rows[:1].size))
         parts = [self(rows[first : first + size]) for first in range(0, max(len(rows), 1), size)]
         return [np.concatenate(each) for each in zip(*parts, strict=True)]
 

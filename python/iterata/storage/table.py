@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from iterata import _core
 from iterata.dynamics.regimes import Regime
 from iterata.dynamics.result import Presentable, Result
 from iterata.indicators import Manifolds
@@ -56,7 +57,7 @@ def _grid_text(result: Result) -> Iterator[str]:
     rows = max(1, _BLOCK // len(columns))
     for start in range(0, spread[0][0].size, rows):
         cells = [_cells(values.flat[start : start + rows], words) for values, words in spread]
-        yield "\n".join(map(",".join, zip(*cells, strict=True))) + "\n"
+        yield _core.csv_lines(cells, False)
 
 
 def _columns(result: Result) -> list[_Column]:
@@ -115,10 +116,7 @@ def _swept(result: Result, trailing: int, taken: set[str]) -> Iterator[_Column]:
         yield _Column(claim(title, taken), values.reshape(values.shape + (1,) * trailing))
 
 
-def _cells(values: NDArray[Any], words: Mapping[int, str]) -> list[str]:
-    # Making the text is the slow part and most columns repeat, so each value is written once.
-    # Comparing bits keeps -0.0 apart from 0.0.
-    bits, where = np.unique(values.view(f"u{values.itemsize}"), return_inverse=True)
-    texts = list(map(words.__getitem__ if words else repr, bits.view(values.dtype).tolist()))
-    cells: list[str] = np.array(texts, dtype=object)[where].tolist()
-    return cells
+def _cells(values: NDArray[Any], words: Mapping[int, str]) -> NDArray[Any] | list[str]:
+    if not words and values.dtype.kind in "fiu":
+        return values.astype(np.float64 if values.dtype.kind == "f" else np.int64)
+    return list(map(words.__getitem__ if words else repr, values.tolist()))
