@@ -1,6 +1,6 @@
 #include "bindings.hpp"
 
-#include "models/hpm.hpp"
+#include "nn/hpm.hpp"
 
 #include <bit>
 

@@ -2,7 +2,7 @@
 
 #include "exec/kernel.hpp"
 #include "iterata/catalogue.hpp"
-#include "models/listing.hpp"
+#include "nn/listing.hpp"
 
 namespace iterata::bindings {
 namespace {

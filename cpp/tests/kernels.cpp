@@ -2,8 +2,8 @@
 
 #include "check.hpp"
 
-#include "models/hpm.hpp"
 #include "models/neighbours.hpp"
+#include "nn/hpm.hpp"
 
 namespace iterata::tests {
 namespace {

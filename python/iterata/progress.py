@@ -36,6 +36,13 @@ def reporting(label: str, progress: Progress) -> Iterator[Report]:
         progress(1.0)
 
 
+@contextmanager
+def watching(label: str, progress: Progress) -> Iterator[Callable[[float], object]]:
+    """As `reporting`, for work that is driven from Python: there is always a function to call."""
+    with reporting(label, progress) as report:
+        yield report or (lambda _: None)
+
+
 class Bar:
     """Called with the share done. Unless `forced`, it shows only in a terminal or a notebook."""
 

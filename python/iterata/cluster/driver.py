@@ -24,7 +24,7 @@ from iterata.cluster.tiles import Cutter, Tile, seconds_a_tile
 from iterata.cluster.worker import Watch, Work
 from iterata.execution import execution_of, thread_count
 from iterata.map import core_of
-from iterata.progress import reporting
+from iterata.progress import watching
 
 if TYPE_CHECKING:
     from iterata.dynamics.job import Analysis, Arrays, Job, Survey
@@ -48,7 +48,7 @@ def run_in_tiles(
     points = _checked_points(job, execution_of(1, running["backend"], None))
     samples = opaque.samples_of(job.grid)
     with ExitStack() as stack:
-        report = stack.enter_context(reporting(label, running["progress"])) or (lambda _: None)
+        report = stack.enter_context(watching(label, running["progress"]))
         pool = stack.enter_context(pool_for(running["executor"], threads, job.map))
         checkpoint = None
         if running["checkpoint"] is not None:

@@ -63,7 +63,7 @@ class Network(Forecaster):
 
     def _learn(self, rows: Floats, progress: Progress) -> int:
         require("torch", f"the forecaster {self.name}")
-        from iterata.nn.watching import reporting
+        from iterata.progress import watching
 
         whole("hidden", self.hidden, 1, 4096)
         if self.lags is None:
@@ -74,7 +74,7 @@ class Network(Forecaster):
         # The same steps judge every choice.
         held = math.ceil(_VALIDATION * len(examples(rows, self._width, choices[-1])[0]))
         self._range = np.nanmin(rows, axis=0), np.nanmax(rows, axis=0)
-        with reporting(self.name, progress) as report:
+        with watching(self.name, progress) as report:
 
             def attempt(k: int, lags: int) -> _Trained:
                 return self._train(rows, lags, held, lambda s: report((k + s) / len(choices)))

@@ -20,7 +20,7 @@ from iterata.nn.examples import Pair, divided, tensor_for
 from iterata.nn.history import History
 from iterata.nn.layer import MapLayer
 from iterata.nn.losses import CLASSIFYING, Criterion, Loss, accuracy, criterion
-from iterata.nn.watching import reporting
+from iterata.progress import watching
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -75,7 +75,7 @@ def train(
         raise ValueError(f"weight_decay must be 0 or more, not {show(weight_decay)}")
     seed, place = whole("seed", seed, 0, 2**63 - 1), checked_device(device)
 
-    with seeded(seed, place), torch.enable_grad(), reporting("training", progress) as report:
+    with seeded(seed, place), torch.enable_grad(), watching("training", progress) as report:
         # A generator of its own gives rival models of one seed the same split and batches.
         order = np.random.default_rng(seed)
         network = _built(model).to(place)

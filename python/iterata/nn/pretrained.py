@@ -14,7 +14,7 @@ from torch.nn import functional
 from iterata.arguments import show, whole
 from iterata.extras import require
 from iterata.nn.loop import predict
-from iterata.nn.watching import reporting
+from iterata.progress import watching
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -66,7 +66,7 @@ class FrozenResNet(nn.Module):
         """The features of each picture. This object remembers them, so each is computed once."""
         keys = [(each.shape, hashlib.sha256(each.tobytes()).digest()) for each in pictures]
         new = [*{key: row for row, key in enumerate(keys) if key not in self._known}.values()]
-        with reporting("ResNet features", progress) as report:
+        with watching("ResNet features", progress) as report:
             for first in range(0, len(new), _BATCH):
                 rows = new[first : first + _BATCH]
                 found = predict(self, pictures[rows], batch_size=_BATCH)

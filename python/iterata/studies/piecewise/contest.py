@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from iterata import recognition
-from iterata.progress import Bar
+from iterata.progress import watching
 from iterata.recognition import Score
 from iterata.recognition.networks import RECIPES
 from iterata.studies.report import Finding
@@ -109,8 +109,7 @@ class Contest:
         """`models` holds the options of each."""
         entries = [*product([*models, NEAREST], SPLITS)]
         trials: dict[tuple[str, Split], list[Trial]] = {entry: [] for entry in entries}
-        bar = Bar(f"{samples.settings['kind']} of {samples.map.name}", forced=False)
-        try:
+        with watching(f"{samples.settings['kind']} of {samples.map.name}", None) as bar:
             for k, (seed, (name, by)) in enumerate(product(range(SEED, SEED + repeats), entries)):
                 bar(k / (repeats * len(entries)))
                 seen = _by_parameters(samples) if name == NEAREST else samples
@@ -122,8 +121,6 @@ class Contest:
                 labels = model.predict(seen.inputs)
                 score = Score(held, labels[np.isin(seen.index, held.index)])
                 trials[name, by].append(Trial(score, labels, model if seed == SEED else None))
-        finally:
-            bar.close(finished=False)
         return cls(samples, paper, trials)
 
     @property

@@ -54,7 +54,7 @@ def study(
     require("torch", "the study spect", "torch", "onnx", "onnxscript")
     from iterata.export import export_onnx
     from iterata.nn.devices import checked_device
-    from iterata.nn.watching import reporting
+    from iterata.progress import watching
     from iterata.studies.spect import networks, sections
     from iterata.studies.spect.contest import Contest, Trainer
 
@@ -75,7 +75,7 @@ def study(
     if quick:
         names = [networks.REFERENCE, networks.HPM_HEAD, networks.HIDDEN_HPM, *networks.COMMON]
     for contest in contests:
-        with reporting(contest.problem.name, None) as show:
+        with watching(contest.problem.name, None) as show:
             contest.run(names, show)
 
     sections.add_claims(report, contests)

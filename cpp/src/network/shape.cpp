@@ -1,4 +1,4 @@
-#include "models/network_shape.hpp"
+#include "network/shape.hpp"
 
 #include "dynamics/checks.hpp"
 

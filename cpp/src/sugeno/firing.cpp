@@ -1,4 +1,4 @@
-#include "models/sugeno_firing.hpp"
+#include "sugeno/firing.hpp"
 
 #include "exec/simd.hpp"
 

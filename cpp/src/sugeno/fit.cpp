@@ -2,8 +2,8 @@
 
 #include "dynamics/checks.hpp"
 #include "exec/memory.hpp"
-#include "models/sugeno_layout.hpp"
-#include "models/sugeno_tuning.hpp"
+#include "sugeno/layout.hpp"
+#include "sugeno/tuning.hpp"
 
 #include <cmath>
 

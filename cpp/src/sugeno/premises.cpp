@@ -1,4 +1,4 @@
-#include "models/sugeno_premises.hpp"
+#include "sugeno/premises.hpp"
 
 #include <cmath>
 #include <numbers>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sugeno_firing.hpp"
-#include "models/sugeno_ridge.hpp"
+#include "sugeno/firing.hpp"
+#include "sugeno/ridge.hpp"
 
 namespace iterata::sugeno {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/network_activation.hpp"
-#include "models/network_shape.hpp"
+#include "network/activation.hpp"
+#include "network/shape.hpp"
 
 namespace iterata::models {
 

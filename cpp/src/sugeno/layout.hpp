@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/sugeno_premises.hpp"
+#include "sugeno/premises.hpp"
 
 namespace iterata::sugeno {
 

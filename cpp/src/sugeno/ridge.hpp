@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/distinct_rows.hpp"
-#include "models/membership.hpp"
+#include "sugeno/membership.hpp"
 
 #include <Eigen/Cholesky>
 

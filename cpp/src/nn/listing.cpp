@@ -1,4 +1,4 @@
-#include "models/listing.hpp"
+#include "nn/listing.hpp"
 
 #include "expr/derivative.hpp"
 

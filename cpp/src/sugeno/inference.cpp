@@ -1,7 +1,7 @@
 #include "dynamics/checks.hpp"
 #include "exec/memory.hpp"
 #include "exec/workers.hpp"
-#include "models/sugeno_firing.hpp"
+#include "sugeno/firing.hpp"
 
 #include <algorithm>
 

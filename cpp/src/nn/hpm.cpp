@@ -1,4 +1,4 @@
-#include "models/hpm.hpp"
+#include "nn/hpm.hpp"
 
 #include "exec/memory.hpp"
 #include "exec/simd.hpp"

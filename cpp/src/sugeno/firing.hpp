@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/membership.hpp"
+#include "sugeno/membership.hpp"
 
 namespace iterata::sugeno {
 

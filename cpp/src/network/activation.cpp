@@ -1,4 +1,4 @@
-#include "models/network_activation.hpp"
+#include "network/activation.hpp"
 
 #include "exec/simd.hpp"
 

@@ -3,8 +3,8 @@
 #include "dynamics/checks.hpp"
 #include "exec/memory.hpp"
 #include "exec/workers.hpp"
-#include "models/network_examples.hpp"
-#include "models/network_loss.hpp"
+#include "network/examples.hpp"
+#include "network/loss.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "models/network_examples.hpp"
+#include "network/examples.hpp"
 
 #include "dynamics/checks.hpp"
 #include "exec/memory.hpp"

@@ -1,4 +1,4 @@
-#include "models/sugeno_tuning.hpp"
+#include "sugeno/tuning.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 // The fused kernels of the PyTorch operator. They see memory only, so libtorch is not linked.
 
-#include "models/strided.hpp"
+#include "nn/strided.hpp"
 
 #include <array>
 

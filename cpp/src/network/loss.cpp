@@ -1,4 +1,4 @@
-#include "models/network_loss.hpp"
+#include "network/loss.hpp"
 
 #include "exec/workers.hpp"
 

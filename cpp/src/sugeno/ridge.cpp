@@ -3,12 +3,12 @@
 // U U' + T T', the residuals are r - T L^-1 F'r, and leaving out a row divides its residual by
 // one less its leverage.
 
-#include "models/sugeno_ridge.hpp"
+#include "sugeno/ridge.hpp"
 
 #include "dynamics/checks.hpp"
 #include "exec/simd.hpp"
 #include "models/padding.hpp"
-#include "models/sugeno_firing.hpp"
+#include "sugeno/firing.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -5,8 +5,8 @@
 #include "dynamics/checks.hpp"
 #include "exec/workers.hpp"
 #include "models/distinct_rows.hpp"
-#include "models/network_examples.hpp"
-#include "models/network_loss.hpp"
+#include "network/examples.hpp"
+#include "network/loss.hpp"
 #include "optimize/random.hpp"
 
 #include <algorithm>

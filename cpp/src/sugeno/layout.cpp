@@ -1,4 +1,4 @@
-#include "models/sugeno_layout.hpp"
+#include "sugeno/layout.hpp"
 
 #include "dynamics/checks.hpp"
 

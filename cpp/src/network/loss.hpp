@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/network_pass.hpp"
+#include "network/pass.hpp"
 
 namespace iterata::models {
 

@@ -1,4 +1,4 @@
-#include "models/strided.hpp"
+#include "nn/strided.hpp"
 
 #include <numeric>
 

@@ -1,4 +1,4 @@
-#include "models/network_pass.hpp"
+#include "network/pass.hpp"
 
 #include "exec/product.hpp"
 #include "models/padding.hpp"

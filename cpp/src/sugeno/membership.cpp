@@ -1,4 +1,4 @@
-#include "models/membership.hpp"
+#include "sugeno/membership.hpp"
 
 #include "dynamics/checks.hpp"
 #include "exec/simd.hpp"
