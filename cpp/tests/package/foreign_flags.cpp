@@ -39,6 +39,21 @@ bool arrays_cross() {
     return true;
 }
 
+/// The library uses the very templates that this does.
+bool templates_stay_apart() {
+    MatrixXd own = MatrixXd::Identity(30, 30);
+    own = own * own;
+    own.resize(3, 3);
+    VectorXd vector(3);
+    vector.resize(5);
+    const iterata::Map ring = iterata::logistic_lattice(20).map();
+    const iterata::Table<double> uniform = iterata::Table<double>::Constant(1, 20, 1 - 1 / 3.99);
+    const iterata::Controller controller =
+        iterata::stabilize(ring, uniform, {.method = iterata::ControlMethod::Lqr});
+    assert(std::abs(controller.multipliers(0)) < 1);
+    return true;
+}
+
 /// Linking with -ffast-math makes this program flush subnormal numbers to zero.
 bool subnormals_survive() {
     const iterata::Map map = iterata::Map::parse("x' = x*1e-160*1e-150*1e160*1e150", {}, {1});
@@ -55,4 +70,6 @@ bool errors_cross() try {
 
 } // namespace
 
-bool works_with_foreign_flags() { return arrays_cross() && subnormals_survive() && errors_cross(); }
+bool works_with_foreign_flags() {
+    return arrays_cross() && templates_stay_apart() && subnormals_survive() && errors_cross();
+}
