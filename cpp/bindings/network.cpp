@@ -52,11 +52,11 @@ py::dict to_dict(const TrainedNetwork& trained) {
                     "history"_a = give(history));
 }
 
-py::dict train(Points inputs, Points targets, VectorXd weights, std::optional<Index> classes,
+py::dict train(Points inputs, Points targets, const VectorXd& weights, std::optional<Index> classes,
                std::vector<Index> hidden, int activation, Method method,
                std::optional<double> alpha, Index max_evals, double scouting, std::uint64_t seed,
                const Execution& execution) {
-    const Examples examples{std::move(inputs), std::move(targets), std::move(weights)};
+    const Examples examples{std::move(inputs), std::move(targets), weights};
     const NetworkOptions options{.hidden_layer_sizes = std::move(hidden),
                                  .activation = static_cast<Activation>(activation),
                                  .method = method,
@@ -81,8 +81,9 @@ void bind_network(py::module_& module) {
         return unlocked([&] { return to_network(fields).predict(rows, execution); });
     });
     module.def("network_loss", [](const NetworkFields& fields, Points inputs, Points targets,
-                                  VectorXd weights, double alpha, const Execution& execution) {
-        const Examples examples{std::move(inputs), std::move(targets), std::move(weights)};
+                                  const VectorXd& weights, double alpha,
+                                  const Execution& execution) {
+        const Examples examples{std::move(inputs), std::move(targets), weights};
         const NetworkLoss loss =
             unlocked([&] { return network_loss(to_network(fields), examples, alpha, execution); });
         return std::pair(loss.value, to_fields(loss.gradient));

@@ -103,7 +103,11 @@ void draw_dots(const Canvas& canvas, const double* frame, const double* orbit, I
             continue;
         }
         const Index x = across(orbit[i]), y = up(orbit[i + 1]);
-        if (canvas.holds(x) && canvas.holds(y)) {
+        if (!canvas.holds(x) || !canvas.holds(y)) {
+            continue;
+        }
+        *canvas.at(x, y) = orbit_ink;
+        if (radius > 0) {
             canvas.fill(x - radius, y - radius, x + radius, y + radius, orbit_ink);
         }
     }

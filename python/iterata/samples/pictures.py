@@ -86,7 +86,7 @@ def portraits(
     survey = Survey(map, sweep)
 
     def draw(orbits: Floats, points: Points) -> NDArray[np.uint8]:
-        shown = orbits.take(places, axis=2)
+        shown = orbits if places == list(range(map.dimension)) else orbits.take(places, axis=2)
         if len(places) == 1:
             shown = np.dstack([shown[:, :-1], shown[:, 1:]])
         frames = _frames(shown, survey.run(points, 0, 0)["states"][..., places], fixed)
