@@ -9,20 +9,26 @@ namespace iterata::exec::ITERATA_ISA {
 /// it: stores are what would limit the speed.
 template <class T, int count> class Strip {
   public:
-    /// Stops at the end, or at a Call or a Root, and returns that place.
-    [[gnu::flatten]] static const Instruction* run(const Interpretation& job, Code code, int lane) {
+    /// Stops at the end of the last repeat, or at a Call or a Root, and returns that place.
+    [[gnu::flatten]] static const Instruction* run(const Interpretation& job, Code code,
+                                                   std::int64_t repeats, int lane) {
         Strip strip(job, lane);
-        while (code.begin != code.end && strip.execute(*code.begin)) {
-            ++code.begin;
+        for (; repeats > 0; --repeats) {
+            for (const Instruction* next = code.begin; next != code.end; ++next) {
+                if (!strip.execute(*next)) {
+                    return next;
+                }
+            }
+            strip.recorded_ += job.recorded * strip.width_;
         }
-        return code.begin;
+        return code.end;
     }
 
   private:
     static constexpr std::int64_t size = lanes_in<T>;
 
     Strip(const Interpretation& job, int lane)
-        : job_(&job), rows_(job.rows + lane), width_(size == 1 ? 1 : job.width), lane_(lane) {}
+        : job_(&job), rows_(job.rows + lane), width_(size == 1 ? 1 : job.width), recorded_(lane) {}
 
     [[nodiscard]] double* row(int index) const { return rows_ + index * width_; }
 
@@ -95,7 +101,7 @@ template <class T, int count> class Strip {
         case Op::Unscale: return each([](T x, T, T) { return unscale_of(x); });
         case Op::Copy: return each([](T x, T, T) { return x; });
         case Op::Record:
-            compute(instruction, job_->record + instruction.out * width_ + lane_,
+            compute(instruction, job_->record + instruction.out * width_ + recorded_,
                     [](T x, T, T) { return x; });
             return true;
         case Op::Root:
@@ -132,28 +138,34 @@ template <class T, int count> class Strip {
     const Interpretation* job_;
     double* rows_;
     std::int64_t width_;
-    int lane_;
+    std::int64_t recorded_; // the place of this strip's part of the step's record
     T held_[count]{};
 };
 
 /// Covers the lanes from `lane` on with the widest strips that fit. They all stop at one place.
 template <int count>
-XSIMD_INLINE const Instruction* run_strips(const Interpretation& job, Code code, int lane) {
+XSIMD_INLINE const Instruction* run_strips(const Interpretation& job, Code code,
+                                           std::int64_t repeats, int lane) {
     constexpr int span = count * batch_size;
     const Instruction* stop = code.end;
     for (; lane + span - batch_size < job.lanes; lane += span) {
-        stop = Strip<Batch, count>::run(job, code, lane);
+        stop = Strip<Batch, count>::run(job, code, repeats, lane);
     }
     if constexpr (count > 1) {
-        return lane < job.lanes ? run_strips<count / 2>(job, code, lane) : stop;
+        return lane < job.lanes ? run_strips<count / 2>(job, code, repeats, lane) : stop;
     }
     return stop;
 }
 
 template <class RunLanes> void run_steps(Interpretation job, RunLanes run_lanes) {
-    const auto execute = [&](Code code) {
+    // With nothing to call, a strip takes a whole block of steps on its own.
+    bool calls = false;
+    for (const Instruction* next = job.step.begin; next != job.step.end; ++next) {
+        calls = calls || next->op == Op::Call || next->op == Op::Root;
+    }
+    const auto execute = [&](Code code, std::int64_t repeats = 1) {
         while (code.begin != code.end) {
-            code.begin = run_lanes(job, code);
+            code.begin = run_lanes(job, code, repeats);
             if (code.begin != code.end) {
                 job.call(job.context, *code.begin++);
             }
@@ -162,9 +174,9 @@ template <class RunLanes> void run_steps(Interpretation job, RunLanes run_lanes)
     execute(job.setup);
     for (std::int64_t done = 0; done < job.steps;) {
         const std::int64_t end = job.steps - done < job.block ? job.steps : done + job.block;
-        for (; done < end; ++done) {
-            execute(job.step);
-            job.record += std::int64_t{job.recorded} * job.width;
+        for (const std::int64_t steps = calls ? 1 : end - done; done < end; done += steps) {
+            execute(job.step, steps);
+            job.record += steps * job.recorded * job.width;
         }
         execute(job.block_end);
     }
@@ -172,10 +184,13 @@ template <class RunLanes> void run_steps(Interpretation job, RunLanes run_lanes)
 
 inline void interpret(const Interpretation& job) {
     if (job.width == 1) {
-        run_steps(job,
-                  [](const auto& now, Code code) { return Strip<double, 1>::run(now, code, 0); });
+        run_steps(job, [](const auto& now, Code code, std::int64_t repeats) {
+            return Strip<double, 1>::run(now, code, repeats, 0);
+        });
     } else {
-        run_steps(job, [](const auto& now, Code code) { return run_strips<8>(now, code, 0); });
+        run_steps(job, [](const auto& now, Code code, std::int64_t repeats) {
+            return run_strips<8>(now, code, repeats, 0);
+        });
     }
 }
 
