@@ -39,10 +39,14 @@ function(iterata_configure target)
   endif()
 endfunction()
 
+# Reading these again for each file would be a third of the build.
+set(common_headers <Eigen/Core> <algorithm> <functional> <map> <memory> <numeric> <optional> <span>)
+
 file(GLOB sources CONFIGURE_DEPENDS cpp/src/*/*.cpp)
 add_library(iterata STATIC ${sources})
 add_library(iterata::iterata ALIAS iterata)
 iterata_configure(iterata)
+target_precompile_headers(iterata PRIVATE ${common_headers})
 target_include_directories(iterata INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
 target_link_libraries(iterata PUBLIC Eigen3::Eigen Threads::Threads)
 set_target_properties(iterata PROPERTIES SYSTEM ON)
@@ -77,11 +81,13 @@ if(ITERATA_INSTALL)
 endif()
 
 if(ITERATA_PYTHON)
-  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(Python 3.14 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
   file(GLOB bindings CONFIGURE_DEPENDS cpp/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${bindings})
   iterata_configure(_core)
+  # pybind11's own code takes longer to compile than any of our bindings, so they share it.
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
   target_link_libraries(_core PRIVATE iterata)
   # The standard library's templates ignore the visibility preset, and could be taken for torch's.
   if(APPLE)
@@ -98,6 +104,7 @@ if(ITERATA_TESTS)
   file(GLOB tests CONFIGURE_DEPENDS cpp/tests/*.cpp)
   add_executable(iterata_tests ${tests})
   iterata_configure(iterata_tests)
+  target_precompile_headers(iterata_tests PRIVATE ${common_headers})
   target_link_libraries(iterata_tests PRIVATE iterata)
   # GCC 12 warns of Eigen's loop over pairs, which an array of one number never enters.
   target_compile_options(iterata_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)

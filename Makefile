@@ -1,5 +1,5 @@
-# Needs only Python 3.11 or later, a C++20 compiler and make. Each target has its own environment.
-PYTHON ?= python3
+# Needs only Python 3.14, a C++20 compiler and make. Each target has its own environment.
+PYTHON ?= python$(shell cat .python-version)
 DEV := .venv-dev/bin
 CPP_FILES := $(shell find cpp benchmarks examples -name '*.cpp' -o -name '*.hpp')
 BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
@@ -21,9 +21,14 @@ develop: .venv-dev/ready
 		--config-settings=cmake.define.ITERATA_WARNINGS=ON \
 		--config-settings=cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
 
-test: lint
+test: lint build/numba
 	build/dev/iterata_tests
+	PYTHONPATH=build/numba $(DEV)/pytest --quiet tests/test_tracing_arrays.py
 	ITERATA_BUILD=$(CURDIR)/build/dev $(DEV)/pytest --quiet -n 2
+
+# numba holds NumPy back, so it stays out of the environment of the other tests.
+build/numba: | .venv-dev/ready
+	$(DEV)/pip install --quiet --no-compile --target $@ numba
 
 lint: develop
 	$(DEV)/ruff check .
@@ -84,7 +89,7 @@ bbob: .venv-bench/bin/pip .venv-mealpy/bin/pip
 
 # These peers pin old versions of NumPy and pandas, which they do not need.
 bench-fuzzy: .venv-fuzzy/bin/pip
-	.venv-fuzzy/bin/pip install --quiet . permetrics pytest pytest-benchmark requests torch==2.13.0 tqdm
+	.venv-fuzzy/bin/pip install --quiet . permetrics pytest pytest-benchmark requests torch tqdm
 	.venv-fuzzy/bin/pip install --quiet --no-deps --requirement benchmarks/requirements-fuzzy.txt
 	.venv-fuzzy/bin/pytest benchmarks/test_sugeno.py --quiet --benchmark-quiet -s
 

@@ -32,9 +32,10 @@ def run_command(line):
 
 def time_case(case):
     times = {}
-    for label, size in zip(SIZES, case.sizes, strict=True):
+    for label, size in zip(SIZES, case.sizes, strict=False):
         job = case.prepare(size)
-        times[f"Python, {label}"] = seconds_of(job.python, warm_up=label == "tiny")
+        if job.python:
+            times[f"Python, {label}"] = seconds_of(job.python, warm_up=label == "tiny")
         if job.command:
             times[f"command, {label}"] = seconds_of(lambda job=job: run_command(job.command), False)
     return times

@@ -25,7 +25,7 @@ NAMES = {PREY: "prey", HARPER: "harper", BURGERS: "burgers"}
 
 
 class Job(NamedTuple):
-    python: Callable[[], object]
+    python: Callable[[], object] | None
     command: str | None = None
 
 
@@ -69,6 +69,10 @@ def sweep(function, map, command, usual, ranges, options="", **keywords):
         call = partial(getattr(it, function), map, over=over, **keywords)
         return Job(call, f"{command} {written(map)} {axes} {options}")
 
+
+CASES.append(Case("the catalogue", "call", (1,), lambda _: Job(it.maps.catalogue, "maps")))
+CASES.append(Case("--help", "call", (1,), lambda _: Job(None, "--help")))
+CASES.append(Case("study --help", "call", (1,), lambda _: Job(None, "study --help")))
 
 ALONG = {"c": (1.8, 3)}
 TORUS = {"p": (0.01, 6.27), "q": (0.01, 6.27)}

@@ -178,7 +178,7 @@ def forgets_to_return(x):
 def catches(x):
     try:
         return math.log(x)
-    except (KeyError, ValueError):  # here
+    except KeyError, ValueError:  # here
         return 0.0
 
 

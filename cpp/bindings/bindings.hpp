@@ -9,7 +9,9 @@
 namespace iterata::bindings {
 
 namespace py = pybind11;
+using namespace py::literals;
 
+using Range = std::pair<double, double>;
 using Array = py::array_t<double, py::array::c_style | py::array::forcecast>;
 
 /// A Python object that C++ may copy and drop on any thread.
@@ -17,6 +19,12 @@ std::shared_ptr<py::object> share(py::object object);
 
 /// Hands a result's array to NumPy without a copy.
 template <class Result> py::object give(Result& array) { return py::cast(std::move(array)); }
+
+inline py::dict with_escapes(py::dict arrays, Escapes& escapes) {
+    arrays["escape_step"] = give(escapes.step);
+    arrays["undefined"] = give(escapes.undefined);
+    return arrays;
+}
 
 /// Runs `work` with the GIL released.
 template <class Work> auto unlocked(Work work) {

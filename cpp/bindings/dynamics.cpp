@@ -4,17 +4,6 @@
 #include "iterata/iterata.hpp"
 
 namespace iterata::bindings {
-namespace {
-
-using namespace py::literals;
-
-py::dict with_escapes(py::dict arrays, Escapes& escapes) {
-    arrays["escape_step"] = give(escapes.step);
-    arrays["undefined"] = give(escapes.undefined);
-    return arrays;
-}
-
-} // namespace
 
 void bind_dynamics(py::module_& module) {
     module.def("orbit", [](const Map& map, const Sweep& sweep, const Execution& execution,

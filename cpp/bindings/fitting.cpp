@@ -5,8 +5,7 @@
 namespace iterata::bindings {
 namespace {
 
-using namespace py::literals;
-using Ranges = std::vector<std::tuple<std::string, double, double>>;
+using FreeRanges = std::vector<std::tuple<std::string, double, double>>;
 
 py::dict to_dict(Ensemble& ensemble) {
     return py::dict("parameters"_a = ensemble.parameters, "samples"_a = give(ensemble.samples),
@@ -46,7 +45,7 @@ py::dict to_dict(Fit& fit) {
 
 void bind_fitting(py::module_& module) {
     module.def("fit", [](const Map& map, const std::vector<Table<double>>& replicates,
-                         const Ranges& free, const std::vector<std::string>& drivers, int loss,
+                         const FreeRanges& free, const std::vector<std::string>& drivers, int loss,
                          int noise, bool keep_outliers, Index segment, Index bootstrap,
                          Index max_evals, std::uint64_t seed, const Execution& execution) {
         FitOptions options{{},

@@ -5,8 +5,6 @@
 namespace iterata::bindings {
 namespace {
 
-using namespace py::literals;
-using Range = std::pair<double, double>;
 using Ranges = std::vector<std::pair<std::string, Range>>;
 
 Box to_box(const Ranges& ranges) {
@@ -15,12 +13,6 @@ Box to_box(const Ranges& ranges) {
         box.emplace_back(name, Interval{range.first, range.second});
     }
     return box;
-}
-
-py::dict with_escapes(py::dict arrays, Escapes& escapes) {
-    arrays["escape_step"] = give(escapes.step);
-    arrays["undefined"] = give(escapes.undefined);
-    return arrays;
 }
 
 py::dict with_endings(py::dict arrays, Endings& endings) {

@@ -5,7 +5,6 @@
 namespace iterata::bindings {
 namespace {
 
-using namespace py::literals;
 using Eigen::VectorXd;
 
 // A network crosses as tuples of arrays, which Python can pickle.

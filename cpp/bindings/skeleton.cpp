@@ -7,9 +7,6 @@
 namespace iterata::bindings {
 namespace {
 
-using namespace py::literals;
-using Range = std::pair<double, double>;
-
 template <class Enum> int code(Enum value) { return static_cast<int>(value); }
 
 template <class Items, class Convert> py::list list_of(Items& items, Convert convert) {

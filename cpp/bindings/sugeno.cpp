@@ -5,7 +5,6 @@
 namespace iterata::bindings {
 namespace {
 
-using namespace py::literals;
 using Rows = Eigen::Ref<const Points>;
 
 // Sets and rules cross as tuples, and enumerations as their numbers.

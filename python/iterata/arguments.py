@@ -6,7 +6,7 @@ import os
 import reprlib
 from collections.abc import Callable, Collection, Mapping
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,11 +15,11 @@ from iterata.phrases import abridged
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
-    Floats: TypeAlias = NDArray[np.float64]
-    Complexes: TypeAlias = NDArray[np.complex128]
-    Integers: TypeAlias = NDArray[np.integer]
-    Flags: TypeAlias = NDArray[np.bool_]
-    Start: TypeAlias = ArrayLike | Mapping[str, float]
+    type Floats = NDArray[np.float64]
+    type Complexes = NDArray[np.complex128]
+    type Integers = NDArray[np.integer]
+    type Flags = NDArray[np.bool_]
+    type Start = ArrayLike | Mapping[str, float]
 
 show = reprlib.repr
 
@@ -66,7 +66,7 @@ def floats(name: str, values: object) -> Floats:
         if array.dtype.kind in "biuf" or (array.dtype.kind == "O" and None not in array):
             copy = array.astype(np.float64)
             return copy if type(copy) is np.ndarray else np.asarray(np.ma.filled(copy, np.nan))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise TypeError(f"{name} must hold real numbers, not {show(values)}")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,10 +14,10 @@ from iterata.arguments import floats, show, text
 if TYPE_CHECKING:
     from iterata.arguments import Floats
 
-Function: TypeAlias = Callable[..., Any]
-Borders: TypeAlias = Function | Sequence[Function] | Mapping[str, Function] | None
+type Function = Callable[..., Any]
+type Borders = Function | Sequence[Function] | Mapping[str, Function] | None
 
-# How the math module words its domain errors, before and from Python 3.14.
+# The two ways in which the math module words its domain errors.
 _DOMAIN_ERRORS = ("math domain error", "expected a ")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from iterata import _core
 from iterata.arguments import choice, whole
@@ -12,7 +12,7 @@ from iterata.compiler import compile_kernel, start_seconds
 from iterata.progress import Progress as Progress
 from iterata.progress import Report, reporting
 
-Backend: TypeAlias = Literal["auto", "interpreter", "llvm"]
+type Backend = Literal["auto", "interpreter", "llvm"]
 
 _BACKENDS = ("auto", "interpreter", "llvm")
 

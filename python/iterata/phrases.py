@@ -22,4 +22,4 @@ def listed(items: Iterable[object], most: int = 8) -> str:
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """A line for each row, with the cells in columns."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]

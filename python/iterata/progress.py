@@ -6,15 +6,15 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from iterata.arguments import show
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Display
 
-Progress: TypeAlias = bool | Callable[[float], object] | None
-Report: TypeAlias = Callable[[float], object] | None
+type Progress = bool | Callable[[float], object] | None
+type Report = Callable[[float], object] | None
 
 PATIENCE = 0.5
 """Seconds before a bar appears unasked."""

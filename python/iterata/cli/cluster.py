@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 from typer import Option
 
 from iterata.cli.messages import note
 from iterata.extras import require
 
-Scheduler: TypeAlias = Annotated[
+Scheduler = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="A Dask scheduler to compute on: HOST:PORT, or its .json file."),
 ]
-Checkpoint: TypeAlias = Annotated[
+Checkpoint = Annotated[
     str | None,
     Option(metavar="FOLDER", help="Keep finished tiles here. The same command then resumes."),
 ]

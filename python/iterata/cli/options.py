@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -15,8 +15,8 @@ from iterata.cli.source import find_map
 from iterata.dynamics.result import Presentable, Result
 from iterata.map import Map
 
-Command: TypeAlias = Callable[..., None]
-Texts: TypeAlias = list[str] | None
+type Command = Callable[..., None]
+Texts = list[str] | None
 
 
 def count_option(help: str) -> Any:
@@ -24,21 +24,19 @@ def count_option(help: str) -> Any:
     return Option(metavar="N", help=help)
 
 
-MapSource: TypeAlias = Annotated[
+MapSource = Annotated[
     str, Argument(metavar="MAP", help="A catalogue name, equations, or a file of equations.")
 ]
-Json: TypeAlias = Annotated[bool, Option("--json", help="Print the whole result as JSON.")]
-Seed: TypeAlias = Annotated[int, Option(metavar="N", help="The same one gives the same result.")]
-Threads: TypeAlias = Annotated[float | None, count_option("By default, the CPUs available.")]
-Backend: TypeAlias = Annotated[str, Option(metavar="NAME", help="auto, interpreter or llvm.")]
-Progress: TypeAlias = Annotated[
+Json = Annotated[bool, Option("--json", help="Print the whole result as JSON.")]
+Seed = Annotated[int, Option(metavar="N", help="The same one gives the same result.")]
+Threads = Annotated[float | None, count_option("By default, the CPUs available.")]
+Backend = Annotated[str, Option(metavar="NAME", help="auto, interpreter or llvm.")]
+Progress = Annotated[
     bool | None,
     Option("--progress/--no-progress", help="By default, a bar on long jobs in a terminal."),
 ]
-Bounds: TypeAlias = Annotated[
-    Texts, Option(metavar="NAME=LO:HI", help="Where to seek cycles. Repeatable.")
-]
-Variable: TypeAlias = Annotated[
+Bounds = Annotated[Texts, Option(metavar="NAME=LO:HI", help="Where to seek cycles. Repeatable.")]
+Variable = Annotated[
     str | None, Option(metavar="NAME", help="The variable that is drawn. By default, the first.")
 ]
 

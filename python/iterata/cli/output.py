@@ -5,14 +5,11 @@ import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from iterata.cli.messages import note
 from iterata.dynamics.result import Presentable, Result
 from iterata.storage import check_output, document, save
 from iterata.storage.files import PICTURES
-
-R = TypeVar("R", bound=Presentable)
 
 
 class Output:
@@ -42,7 +39,9 @@ class Output:
             with warnings.catch_warnings(action="ignore"):
                 detached_figure(sample(), **self._drawing)
 
-    def deliver(self, result: R, show: Callable[[R], None], always: bool = False) -> None:
+    def deliver[R: Presentable](
+        self, result: R, show: Callable[[R], None], always: bool = False
+    ) -> None:
         """With files to write, a summary takes the place of `show`, unless that is `always` due."""
         # The numbers go first, so that a picture that fails does not lose them.
         for path in self._data:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from typer import Option
 
@@ -17,8 +17,6 @@ from iterata.cli.options import (
     count_option,
 )
 from iterata.dynamics.result import Result
-
-R = TypeVar("R", bound=Result)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +39,7 @@ class Sweep(Options):
     scheduler: Scheduler = None
     checkpoint: Checkpoint = None
 
-    def run(
+    def run[R: Result](
         self,
         analysis: Callable[..., R],
         show: Callable[[R], None],

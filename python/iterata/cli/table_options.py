@@ -1,19 +1,17 @@
 """What the commands that learn from a table share."""
 
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from typer import Argument, Option
 
 from iterata.cli.output import refuse_overwriting
 from iterata.storage.replacement import require_writable
 
-Table: TypeAlias = Annotated[str, Argument(metavar="TABLE", help="Delimited text or .xlsx.")]
-Decimal: TypeAlias = Annotated[
-    str | None, Option(metavar="SIGN", help="The table's decimal sign: . or ,")
-]
-Sheet: TypeAlias = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
-Header: TypeAlias = Annotated[
+Table = Annotated[str, Argument(metavar="TABLE", help="Delimited text or .xlsx.")]
+Decimal = Annotated[str | None, Option(metavar="SIGN", help="The table's decimal sign: . or ,")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
+Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether a row names the columns.")
 ]
 

@@ -77,7 +77,7 @@ class Checkpoint:
         # Unlike flock's, this lock is not inherited by forked workers that outlive a killed job.
         try:
             fcntl.lockf(self.log, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             raise _in_use() from None
 
     def _refuse_strangers(self) -> None:
@@ -107,7 +107,7 @@ class Checkpoint:
                 self.layouts = manifest["stages"]
                 for layout in self.layouts.values():
                     _check_layout(**layout)
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        except ValueError, KeyError, TypeError, AttributeError, RecursionError:
             raise ValueError(f"{path} is damaged, or is no checkpoint. {advice}") from None
         if version != FORMAT_VERSION:
             raise ValueError(

@@ -12,7 +12,7 @@ from functools import partial
 from numbers import Number
 from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from iterata.map import Map, callbacks_of
 if TYPE_CHECKING:
     from iterata.dynamics.grid import Grid
 
-Inputs: TypeAlias = dict[str, float]
+type Inputs = dict[str, float]
 
 _STEPS_TRIED = 4
 _DEEPEST = 40

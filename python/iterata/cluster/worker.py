@@ -11,7 +11,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from iterata.map import Map, core_of
 if TYPE_CHECKING:
     from iterata.dynamics.job import Analysis, Arrays
 
-Raised: TypeAlias = dict[tuple[str, type[Warning], str, int], None]
+type Raised = dict[tuple[str, type[Warning], str, int], None]
 """The text, category, file and line of each distinct warning."""
 
 

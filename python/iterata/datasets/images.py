@@ -54,7 +54,7 @@ def read_archive(path: Path) -> dict[str, tuple[NDArray[Any], Integers]]:
                 for split in _SPLITS
                 if {f"{split}_images", f"{split}_labels"} <= {*keys}
             }
-    except (BadZipFile, EOFError, TypeError, ValueError, zlib.error):
+    except BadZipFile, EOFError, TypeError, ValueError, zlib.error:
         raise ValueError(f"{path} is damaged, or is not an .npz file of numbers") from None
     if "train" not in found:
         raise ValueError(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
     from iterata.arguments import Flags, Start
 
-    Axes: TypeAlias = Mapping[str, ArrayLike] | None
+    type Axes = Mapping[str, ArrayLike] | None
 
-Arrays: TypeAlias = dict[str, Any]
-Analysis: TypeAlias = Callable[..., Arrays]
+type Arrays = dict[str, Any]
+type Analysis = Callable[..., Arrays]
 
 
 class Survey(NamedTuple):

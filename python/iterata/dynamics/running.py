@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from os import PathLike
-from typing import TYPE_CHECKING, TypedDict, TypeVar
+from typing import TYPE_CHECKING, TypedDict
 
 from iterata.execution import Backend, Progress
 
@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from distributed import Client
-
-_Analysis = TypeVar("_Analysis", bound=Callable[..., object])
 
 
 class Running(TypedDict, total=False):
@@ -36,7 +34,7 @@ DEFAULTS: Running = {
 }
 
 
-def sweepable(analysis: _Analysis) -> _Analysis:
+def sweepable[Analysis: Callable[..., object]](analysis: Analysis) -> Analysis:
     """Spells out `**running` in the signature that `help` and notebooks show."""
     signature = inspect.signature(analysis)
     *own, _ = signature.parameters.values()

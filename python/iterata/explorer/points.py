@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from iterata.explorer.worker import Check
     from iterata.map import Map
 
-R = TypeVar("R", Orbit, Chart, Spectrum)
 
 _SERIES = 100
 """The steps in the time series and the cobweb."""
@@ -117,6 +116,8 @@ class PointTask:
     def _orbit_until(self, end: int, check: Check) -> Orbit:
         return self._run(orbit, check, transient=max(0, end - self._steps), steps=self._steps)
 
-    def _run(self, analysis: Callable[..., R], check: Check, **keywords: Any) -> R:
+    def _run[R: (Orbit, Chart, Spectrum)](
+        self, analysis: Callable[..., R], check: Check, **keywords: Any
+    ) -> R:
         result = analysis(interruptible(self._map, check), progress=check, **keywords)
         return replace(result, map=self._map)

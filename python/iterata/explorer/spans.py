@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from iterata.map import Map
     from iterata.plot.dispatch import Limits
 
-    Ranges: TypeAlias = Mapping[str, ArrayLike | None] | Sequence[str] | str | None
+    type Ranges = Mapping[str, ArrayLike | None] | Sequence[str] | str | None
 
 _FARTHEST = 1e150
 """No axis reaches beyond this, since an orbit that does has escaped."""

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol
 
 from iterata.map import Map, callbacks_of, rebuild
 
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from iterata.explorer.diagrams import DiagramPicture
     from iterata.explorer.points import Point
 
-    Outcome: TypeAlias = ChartPicture | DiagramPicture | Point | Exception
+    type Outcome = ChartPicture | DiagramPicture | Point | Exception
 
-Check: TypeAlias = Callable[[float], None]
+type Check = Callable[[float], None]
 
 _ABANDONED = 2.0
 """Seconds without a call of `collect`, after which nobody is taken to be watching."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import onnx
@@ -15,7 +15,7 @@ from iterata.export.conversion import OPSET
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
-    Operand: TypeAlias = "Value | ArrayLike"
+    type Operand = Value | ArrayLike
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import onnx
@@ -16,7 +16,7 @@ from iterata.export.runtime import NOTES_KEY, NOTES_VERSION, OnnxModel
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    Arrays: TypeAlias = Sequence[NDArray[Any]]
+    type Arrays = Sequence[NDArray[Any]]
 
 OPSET = 18
 _STANDARD = ("", "ai.onnx", "ai.onnx.ml")

@@ -6,6 +6,7 @@ import copy
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from itertools import starmap
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -79,7 +80,7 @@ class Network(Forecaster):
             def attempt(k: int, lags: int) -> _Trained:
                 return self._train(rows, lags, held, lambda s: report((k + s) / len(choices)))
 
-            self._trained = min(map(attempt, range(2), choices), key=lambda each: each.error)
+            self._trained = min(starmap(attempt, enumerate(choices)), key=lambda each: each.error)
         self.history_ = self._trained.history
         return self._trained.lags
 

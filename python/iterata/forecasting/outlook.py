@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from iterata.arguments import Floats, Integers
     from iterata.execution import Progress
 
-Models: TypeAlias = str | Forecaster | Sequence[str | Forecaster]
+type Models = str | Forecaster | Sequence[str | Forecaster]
 
 KINDS: dict[str, type[Forecaster]] = {
     kind.name: kind for kind in (Ensemble, RNN, LSTM, GRU, TCN, Autoregression, Persistence)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from iterata import _core
 from iterata.arguments import by_name, choice, floats, interval, number, show, text
@@ -32,14 +32,12 @@ SHAPES = {
 }
 """With MATLAB's names, and in the core's order."""
 
-Part = TypeVar("Part")
-
 
 def finite(role: str, value: object) -> float:
     return number(role, value, "one finite number", math.isfinite)
 
 
-def instance(role: str, value: object, kind: type[Part]) -> Part:
+def instance[Part](role: str, value: object, kind: type[Part]) -> Part:
     if not isinstance(value, kind):
         raise TypeError(f"{role} must be of type {kind.__name__}, not {show(value)}")
     return value
@@ -63,7 +61,9 @@ def settle(part: object, **fields: object) -> None:
         object.__setattr__(part, name, value)
 
 
-def _checked(role: str, values: object, check: Callable[[str, object], Part]) -> dict[str, Part]:
+def _checked[Part](
+    role: str, values: object, check: Callable[[str, object], Part]
+) -> dict[str, Part]:
     return {key: check(f"{role}[{key!r}]", value) for key, value in by_name(role, values).items()}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, TypeAlias, Unpack
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
 
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from iterata.dynamics.running import Running
     from iterata.map import Map
 
-    Box: TypeAlias = Mapping[str, tuple[float | None, float | None]]
+    type Box = Mapping[str, tuple[float | None, float | None]]
 
-_Ranges: TypeAlias = list[tuple[str, tuple[float, float]]]
+type _Ranges = list[tuple[str, tuple[float, float]]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

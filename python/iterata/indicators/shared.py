@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from iterata.arguments import Floats, Integers
     from iterata.map import Map
 
-    Times: TypeAlias = int | Sequence[int] | Integers
+    type Times = int | Sequence[int] | Integers
 
 DEFAULT_TIMES = 200
 TRAP_ADVICE = "The values are that cycle's. If a variable underflowed to zero, use its logarithm"

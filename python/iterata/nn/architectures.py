@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-Examples: TypeAlias = NDArray[np.float32]
+type Examples = NDArray[np.float32]
 
 _DROPOUT = 0.2
 _FILTERS = 32

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -16,9 +16,9 @@ from iterata.nn.losses import CLASSIFYING, Loss, checked_targets
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
-    Data: TypeAlias = ArrayLike | Tensor
+    type Data = ArrayLike | Tensor
 
-Pair: TypeAlias = tuple[Tensor, Tensor]
+type Pair = tuple[Tensor, Tensor]
 """Inputs and targets."""
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -14,7 +14,7 @@ from iterata.nn.operations import COMPARISONS, CONNECTIVES, FUNCTIONS, HARMLESS
 from iterata.nn.operator import exporting
 from iterata.nn.roots import first_root
 
-Values: TypeAlias = dict[int, Tensor]
+type Values = dict[int, Tensor]
 
 _CHOICES = ("select", "min", "max")
 _LOGIC = (*COMPARISONS, *CONNECTIVES)

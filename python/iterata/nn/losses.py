@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import torch
 from torch import Tensor
@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from iterata.arguments import show
 
-Criterion: TypeAlias = Callable[[Tensor, Tensor], Tensor]
-Loss: TypeAlias = Literal["binary", "classes", "squared"] | Criterion
+type Criterion = Callable[[Tensor, Tensor], Tensor]
+type Loss = Literal["binary", "classes", "squared"] | Criterion
 
 CLASSIFYING = ("binary", "classes")
 

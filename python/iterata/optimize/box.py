@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         lb: ArrayLike
         ub: ArrayLike
 
-    Bounds: TypeAlias = ArrayLike | Mapping[str, tuple[float, float]] | SciPyBounds
+    type Bounds = ArrayLike | Mapping[str, tuple[float, float]] | SciPyBounds
 
 _FORMS = "a (lower, upper) pair of finite numbers for each variable, as in [(-5, 5), (0, 1)]"
 

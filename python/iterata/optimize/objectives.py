@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from iterata.arguments import Floats
     from iterata.optimize.box import Box
 
-    Function: TypeAlias = Callable[[Floats], Any]
+    type Function = Callable[[Floats], Any]
 
 
 class Pool(Protocol):

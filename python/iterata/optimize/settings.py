@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypedDict, TypeVar
+from typing import TYPE_CHECKING, TypedDict
 
 from iterata import _core
 from iterata.arguments import choice, floats, number, seed_of, show, whole
@@ -17,8 +17,6 @@ METHODS = tuple(_core.Method.__members__)
 WORKERS = tuple(_core.LocalSearch.__members__)
 
 _COLONY_SIZES = ("queens", "drones", "spermatheca", "broods")
-
-Member = TypeVar("Member")
 
 
 class MethodOptions(TypedDict, total=False):
@@ -92,7 +90,7 @@ def _workers(names: object) -> list[_core.LocalSearch]:
     return [_member("a worker", name, _core.LocalSearch.__members__) for name in listed]
 
 
-def _member(role: str, name: object, members: Mapping[str, Member]) -> Member:
+def _member[Member](role: str, name: object, members: Mapping[str, Member]) -> Member:
     return list(members.values())[choice(role, name, members)]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,8 +15,7 @@ from iterata.arguments import choice, floats, show
 if TYPE_CHECKING:
     from iterata.map import Map
 
-Limits: TypeAlias = tuple[float, float]
-Plot = TypeVar("Plot", bound=Callable[..., Axes])
+type Limits = tuple[float, float]
 
 
 @singledispatch
@@ -25,7 +24,7 @@ def draw(result: object, ax: Axes | None = None, **options: Any) -> Axes:
     raise TypeError(f"there is no plot for {show(result)}; draw takes the result of an analysis")
 
 
-def drawing(kind: type) -> Callable[[Plot], Plot]:
+def drawing[Plot: Callable[..., Axes]](kind: type) -> Callable[[Plot], Plot]:
     """Registers `plot(result, ax, *, options)` with `draw`, which then refuses other options."""
 
     def register(plot: Plot) -> Plot:

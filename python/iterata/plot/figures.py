@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from iterata.dynamics.result import Presentable, Result
     from iterata.map import Map
 
-    Entries: TypeAlias = list[tuple[Artist, str]]
+    type Entries = list[tuple[Artist, str]]
 
 _LEGEND_ROWS = 21
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from iterata.dynamics.job import Axes
     from iterata.execution import Progress
 
-    Points: TypeAlias = dict[str, Floats]
+    type Points = dict[str, Floats]
 
 REGIME_NAMES = {0: "regular", 1: "chaotic", 2: "hyperchaotic"}
 _UNLABELLED = (Regime.ESCAPED, Regime.UNDEFINED, Regime.UNDECIDED)

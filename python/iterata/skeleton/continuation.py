@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from iterata.arguments import Complexes, Flags, Floats, Start
     from iterata.execution import Progress
 
-EventKind: TypeAlias = Literal["fold", "branch", "flip", "neimark_sacker", "border_collision"]
-Criticality: TypeAlias = Literal["supercritical", "subcritical", "degenerate"]
-Outcome: TypeAlias = Literal["persists", "folds", "vanishes"]
+EventKind = Literal["fold", "branch", "flip", "neimark_sacker", "border_collision"]
+Criticality = Literal["supercritical", "subcritical", "degenerate"]
+Outcome = Literal["persists", "folds", "vanishes"]
 
 _OUTCOMES = {
     "persists": "the cycle crosses and goes on",

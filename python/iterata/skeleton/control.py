@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from iterata.arguments import Complexes, Floats
     from iterata.skeleton.periodic import Cycle
 
-Method: TypeAlias = Literal["poles", "lqr", "delayed", "cancel"]
+Method = Literal["poles", "lqr", "delayed", "cancel"]
 
 _OPTIONS = {"poles": {"poles"}, "lqr": {"Q", "R"}, "delayed": {"gain"}, "cancel": {"poles"}}
 
@@ -157,7 +157,7 @@ def _method(method: Method | None, **options: object) -> Method:
 def _poles(poles: ArrayLike | None) -> list[complex]:
     try:
         return [] if poles is None else [complex(pole) for pole in np.ravel(poles)]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(f"poles must be numbers, not {show(poles)}") from None
 
 

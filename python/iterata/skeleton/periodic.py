@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from iterata.arguments import Complexes, Floats
     from iterata.execution import Progress
 
-    Bounds: TypeAlias = Mapping[str, tuple[float, float]]
+    type Bounds = Mapping[str, tuple[float, float]]
 
-CycleKind: TypeAlias = Literal["sink", "source", "saddle", "neutral"]
+CycleKind = Literal["sink", "source", "saddle", "neutral"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

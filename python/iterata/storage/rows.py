@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 from collections.abc import Iterator
 from functools import singledispatch
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from iterata.indicators import Manifolds
 from iterata.skeleton.continuation import Continuation, Curve
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from iterata.arguments import Complexes, Floats
     from iterata.map import Map
 
-Row: TypeAlias = list[object]
-Table: TypeAlias = tuple[list[str], list[Row]]
+type Row = list[object]
+type Table = tuple[list[str], list[Row]]
 
 
 class _Echo:

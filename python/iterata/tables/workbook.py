@@ -19,7 +19,7 @@ def read_workbook(path: Path, sheet: str | int | None) -> dict[int, Row]:
             formulas = [(i, j) for i, row in enumerate(grid) for j in _formulas(row)]
             if formulas:
                 grid = _load(path, sheet, computed=True)
-    except (BadZipFile, KeyError, SyntaxError):
+    except BadZipFile, KeyError, SyntaxError:
         raise ValueError("this is not an Excel workbook; save it again as .xlsx or .csv") from None
     for i, j in formulas:
         if grid[i][j].value is None and grid[i][j].data_type == "n":

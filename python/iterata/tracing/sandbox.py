@@ -46,7 +46,7 @@ class _Forbidden:
     def __init__(self, cause: str) -> None:
         self._cause = cause
 
-    def __getattr__(self, name: str) -> "_Forbidden":
+    def __getattr__(self, name: str) -> _Forbidden:
         if name.startswith("__") and name != "__next__":
             raise AttributeError(name)
         return self
@@ -60,7 +60,7 @@ class _Forbidden:
 class Namespace(dict[str, Any]):
     """A module's globals, each copied when it is first read."""
 
-    def __init__(self, original: dict[str, Any], sandbox: "Sandbox") -> None:
+    def __init__(self, original: dict[str, Any], sandbox: Sandbox) -> None:
         super().__init__(__builtins__=sandbox.builtins)
         self.update({k: original.get(k) for k in ("__name__", "__package__", "__spec__")})
         self.as_read = dict(self)
@@ -342,4 +342,4 @@ def _items(mapping: Any) -> list[Any]:
 
 
 def _same(before: list[Any], after: list[Any]) -> bool:
-    return len(before) == len(after) and all(map(operator.is_, before, after))
+    return len(before) == len(after) and all(map(operator.is_, before, after, strict=True))

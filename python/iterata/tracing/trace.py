@@ -7,6 +7,7 @@ import keyword
 import numbers
 import sys
 import traceback
+from annotationlib import Format
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import FrameType
@@ -49,8 +50,8 @@ def trace_function(f: Callable[..., Any]) -> Traced:
     An argument whose default is not a number, such as `sin=math.sin`, keeps that default.
     """
     try:
-        arguments = list(inspect.signature(f).parameters.values())
-    except (TypeError, ValueError):
+        arguments = list(inspect.signature(f, annotation_format=Format.STRING).parameters.values())
+    except TypeError, ValueError:
         raise _error(f, "it is not a function with named arguments") from None
     if isinstance(f, np.ufunc):
         arguments = arguments[: f.nin]

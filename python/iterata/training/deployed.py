@@ -80,7 +80,7 @@ class NumericModel:
             warnings.warn(f"no prediction for {counted(gaps, 'row')} with a gap", stacklevel=2)
         shape = [length or -1 for length in self._model.inputs[0].shape[1:]]
         outputs = self._model.in_batches(rows[whole].reshape(len(rows) - gaps, *shape))
-        parts = map(self._frame, self._model.output_names, outputs)
+        parts = map(self._frame, self._model.output_names, outputs, strict=True)
         result = pd.concat(parts, axis=1).set_axis(np.flatnonzero(whole))
         # By position, since a table's index may repeat.
         return result.reindex(range(len(table))).set_axis(table.index)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -110,7 +110,7 @@ class Category:
         )
 
 
-Input: TypeAlias = Measurement | Category
+type Input = Measurement | Category
 
 
 def learn(inputs: pd.DataFrame) -> tuple[Input, ...]:

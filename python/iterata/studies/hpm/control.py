@@ -39,7 +39,7 @@ def add_to(report: Report) -> None:
         )
     report.claim(
         "The control law (sign corrected) keeps both species alive",
-        map(_alive, fates["sign corrected"], fates["with a target"]),
+        map(_alive, fates["sign corrected"], fates["with a target"], strict=True),
     )
     report.section(
         "Control",

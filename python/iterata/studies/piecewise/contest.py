@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from iterata.nn.history import History
     from iterata.samples import Samples
 
-Split: TypeAlias = Literal["random", "blocks"]
+type Split = Literal["random", "blocks"]
 
 SPLITS: tuple[Split, ...] = ("random", "blocks")
 SEED = 42

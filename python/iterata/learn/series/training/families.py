@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 from iterata import maps
 from iterata.map import Map
 
-Range: TypeAlias = tuple[float, float]
+type Range = tuple[float, float]
 
 
 @dataclass(frozen=True)

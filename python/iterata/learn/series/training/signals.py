@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.signal import butter, lfilter, sosfilt
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from iterata.arguments import Floats
 
-Source: TypeAlias = Callable[[int, "Generator"], "Floats"]
+type Source = Callable[[int, Generator], Floats]
 
 _WARM_UP = 200
 
