@@ -2,11 +2,16 @@
 PYTHON ?= python$(shell cat .python-version)
 DEV := .venv-dev/bin
 CPP_FILES := $(shell find cpp benchmarks examples -name '*.cpp' -o -name '*.hpp')
+# The bindings are checked as they are compiled: joined into a few files.
+TIDIED := $(filter-out cpp/bindings/%,$(filter %.cpp,$(CPP_FILES)))
+JOINED = $(wildcard build/dev/CMakeFiles/_core.dir/Unity/*.cxx)
 BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
 SECONDS ?= 60
 export PATH := $(CURDIR)/$(DEV):$(PATH)
+# pip is told not to compile PyTorch and the rest, so the few modules in use must keep their bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo develop test lint format test-full test-address test-thread fuzz wheel bench bench-cpp bench-paths bench-fuzzy bbob clean
+.PHONY: demo develop test lint types tidy format test-full test-address test-thread fuzz wheel bench bench-cpp bench-paths bench-fuzzy bbob clean
 
 demo: .venv/bin/pip
 	.venv/bin/pip install --quiet .
@@ -15,7 +20,7 @@ demo: .venv/bin/pip
 
 # An editable install whose build folder also holds the C++ tests.
 develop: .venv-dev/ready
-	$(DEV)/pip install --quiet --no-build-isolation --editable ".[dev]" \
+	$(DEV)/pip install --quiet --no-compile --no-build-isolation --editable ".[dev]" \
 		--config-settings=build-dir=build/dev \
 		--config-settings=cmake.define.ITERATA_TESTS=ON \
 		--config-settings=cmake.define.ITERATA_WARNINGS=ON \
@@ -24,7 +29,7 @@ develop: .venv-dev/ready
 test: lint build/numba
 	build/dev/iterata_tests
 	PYTHONPATH=build/numba $(DEV)/pytest --quiet tests/test_tracing_arrays.py
-	ITERATA_BUILD=$(CURDIR)/build/dev $(DEV)/pytest --quiet -n 2
+	OMP_NUM_THREADS=1 ITERATA_BUILD=$(CURDIR)/build/dev $(DEV)/pytest --quiet -n 2
 
 # numba holds NumPy back, so it stays out of the environment of the other tests.
 build/numba: | .venv-dev/ready
@@ -33,10 +38,16 @@ build/numba: | .venv-dev/ready
 lint: develop
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
-	$(DEV)/mypy
 	@$(DEV)/clang-format --dry-run --Werror $(CPP_FILES)
-	@printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | \
-		xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) $(DEV)/clang-tidy -p build/dev --quiet
+	@$(MAKE) --no-print-directory -j $$(getconf _NPROCESSORS_ONLN) types tidy
+
+types:
+	$(DEV)/mypy
+
+tidy: $(JOINED:=.tidy) $(TIDIED:=.tidy)
+
+%.tidy:
+	@$(DEV)/clang-tidy -p build/dev --quiet $*
 
 format: develop
 	$(DEV)/ruff format .
@@ -97,7 +108,7 @@ clean:
 	rm -rf build dist .venv .venv-dev .venv-bench .venv-fuzzy .venv-mealpy
 
 .venv-dev/ready: pyproject.toml | .venv-dev/bin/pip
-	$(DEV)/python -c '$(BUILD_REQUIRES)' | $(DEV)/pip install --quiet cmake ninja --requirement /dev/stdin
+	$(DEV)/python -c '$(BUILD_REQUIRES)' | $(DEV)/pip install --quiet --no-compile cmake ninja --requirement /dev/stdin
 	touch $@
 
 %/bin/pip:

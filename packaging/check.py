@@ -25,6 +25,7 @@ LARGEST_WHEEL = 5e6
 ENVIRONMENT = {"CCACHE_DIR": str(WORK / "ccache")} | os.environ
 ENVIRONMENT |= {
     "CMAKE_CXX_COMPILER_LAUNCHER": str(HERE / "cached-compiler"),
+    "CMAKE_ARGS": "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON",  # which the cache could not share
     "SKBUILD_BUILD_DIR": "build/wheel",
     "PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}",
 }

@@ -3,9 +3,11 @@
 import inspect
 import multiprocessing
 import pickle
+import subprocess
+import sys
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import InterpreterPoolExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -88,6 +90,23 @@ def test_a_callbacks_warnings_and_errors_reach_the_caller(processes):
 def test_a_callback_that_cannot_travel_is_refused(processes):
     with pytest.raises(TypeError, match="cannot be sent to other processes"):
         it.orbit(opaque(lambda u, p: u), executor=processes)
+
+
+def test_a_callback_that_workers_cannot_import_is_explained():
+    typed = """
+import iterata as it
+from concurrent.futures import ProcessPoolExecutor
+def halve(u, p):
+    return u / 2
+it.orbit(it.Map.from_callback(halve, x0=[1]), executor=ProcessPoolExecutor(1))
+"""
+    done = subprocess.run([sys.executable, "-c", typed], capture_output=True, text=True)
+    assert "cannot import a callback from a notebook or a prompt" in done.stderr
+
+
+def test_subinterpreters_are_refused():
+    with InterpreterPoolExecutor(1) as pool, pytest.raises(TypeError, match="NumPy cannot run"):
+        it.orbit(HENON, executor=pool)
 
 
 def test_a_callback_is_never_called_from_two_threads_at_once(threads):

@@ -35,7 +35,7 @@ def test_conformance(estimator, check):
 
 def test_without_hidden_layers_it_is_logistic_regression():
     model = HBMOClassifier((), alpha=2, max_evals=1000, random_state=0).fit(X, Y)
-    reference = LogisticRegression(C=1 / 2, tol=1e-12, max_iter=1000).fit(scale(X), Y)
+    reference = LogisticRegression(alpha=2, tol=1e-12, max_iter=1000).fit(scale(X), Y)
     assert_allclose(model.predict_proba(X), reference.predict_proba(scale(X)), atol=1e-5)
 
 

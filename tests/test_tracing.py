@@ -41,6 +41,17 @@ def test_signature_gives_names_and_defaults():
     np.testing.assert_allclose(m.jacobian((0.5, 0.1)), [[-1.2, 1], [0.3, 0]])
 
 
+def test_annotations_need_not_be_defined():
+    @dataclasses.dataclass
+    class Growth:
+        rate: Scalar = 3.5  # noqa: F821
+
+    def logistic(x: Scalar, *, k: Scalar = 2.0) -> Scalar:  # noqa: F821
+        return Growth().rate * x * (1 - x / k)
+
+    assert_agrees(logistic)
+
+
 def test_chaotic_orbit_equals_the_python_loop():
     states = [(0.1, 0.1)]
     for _ in range(2000):

@@ -39,10 +39,6 @@ if(NOT before STREQUAL after)
   message(FATAL_ERROR "iterata changed its parent's settings from\n${before}\nto\n${after}")
 endif()
 
-# Reading Eigen's headers would be most of the build.
-target_precompile_headers(iterata PRIVATE <Eigen/Core> <algorithm> <map> <memory> <mutex> <ranges>)
-target_precompile_headers(iterata_tests PRIVATE <iterata/iterata.hpp>)
-
 add_compile_options(-fno-finite-math-only)
 add_executable(simulator ${root}/examples/simulator/main.cpp)
 target_link_libraries(simulator PRIVATE iterata::iterata)

@@ -7,7 +7,8 @@ import pickle
 import sys
 import uuid
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import InterpreterPoolExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
     from iterata.map import Map
 
 _SLOTS_IF_UNKNOWN = 32
+_WHY_BROKEN = (
+    "A worker was killed, or could not start. Workers import your script, so make the pool under "
+    '`if __name__ == "__main__":`. They cannot import a callback from a notebook or a prompt; '
+    "move it to a module, or use Dask."
+)
 
 
 class Pool:
@@ -72,6 +78,8 @@ def pool_for(executor: Any, threads: int | None, map: Map) -> Iterator[Pool]:
         if executor.asynchronous:
             raise TypeError("executor must be a Dask client made without asynchronous=True")
         yield DaskPool(executor, threads or 1)
+    elif isinstance(executor, InterpreterPoolExecutor):
+        raise TypeError("NumPy cannot run in an InterpreterPoolExecutor; use a ProcessPoolExecutor")
     elif isinstance(executor, type) or not callable(getattr(executor, "submit", None)):
         raise TypeError(
             "executor must be a concurrent.futures executor, such as ProcessPoolExecutor(), "
@@ -80,7 +88,11 @@ def pool_for(executor: Any, threads: int | None, map: Map) -> Iterator[Pool]:
     else:
         if isinstance(executor, ProcessPoolExecutor):
             _require_picklable(map)
-        yield Pool(executor, threads or 1)
+        try:
+            yield Pool(executor, threads or 1)
+        except BrokenProcessPool as error:
+            error.add_note(_WHY_BROKEN)
+            raise
 
 
 def _is_dask_client(executor: object) -> bool:

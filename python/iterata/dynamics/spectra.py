@@ -36,7 +36,7 @@ class Spectrum(Followed):
         surplus = np.take_along_axis(sums, np.maximum(expanding - 1, 0), axis=-1)
         following = np.take_along_axis(self.exponents, np.minimum(expanding, count - 1), axis=-1)
         with np.errstate(divide="ignore", invalid="ignore"):
-            dimension = np.where(expanding == 0, 0, expanding - surplus / following)
+            dimension: Floats = np.where(expanding == 0, 0, expanding - surplus / following)
         dimension[expanding == count] = count if count == self.map.dimension else np.nan
         return np.where(np.isnan(sums[..., -1]), np.nan, dimension[..., 0])
 

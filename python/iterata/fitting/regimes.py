@@ -39,7 +39,7 @@ class Dynamics:
         low, high = central(exponents[1:], level)
         counts = np.bincount(regimes[1:])
         commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        shares = {Regime(i): float(counts[i] / counts.sum()) for i in commonest}
+        shares = {Regime(i): float(counts[i] / counts.sum()) for i in commonest.tolist()}
         return cls(
             Regime(regimes[0]),
             int(periods[0]),

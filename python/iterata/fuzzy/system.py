@@ -13,7 +13,7 @@ import numpy as np
 from iterata import _core
 from iterata.arguments import choice, floats, show, text
 from iterata.execution import executing
-from iterata.fuzzy.parts import Input, Output, Part, Rule, condition, instance, settle
+from iterata.fuzzy.parts import Input, Output, Rule, condition, instance, settle
 from iterata.fuzzy.wording import sentence
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class SugenoSystem:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
-def _parts(role: str, values: object, kind: type[Part]) -> tuple[Part, ...]:
+def _parts[Part](role: str, values: object, kind: type[Part]) -> tuple[Part, ...]:
     if not isinstance(values, Sequence) or not values:
         raise ValueError(
             f"{role} must be a list of at least one {kind.__name__}, not {show(values)}"

@@ -95,7 +95,7 @@ class HBMOClassifier(ClassifierMixin, BeeNetwork):  # type: ignore[misc]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         likeliest: NDArray[np.intp] = self._outputs(X).argmax(axis=1)
-        return self.classes_[likeliest]
+        return np.asarray(self.classes_[likeliest])
 
     def _outputs_to_dict(self) -> dict[str, Any]:
         labels = [x.item() if isinstance(x, np.generic) else x for x in self.classes_]

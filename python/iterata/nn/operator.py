@@ -95,7 +95,7 @@ def _with_autograd(*inputs: Tensor) -> Any:
     if _any_dual(inputs):
         return formula.step(*inputs)
     if torch.is_grad_enabled() and any(each.requires_grad for each in inputs):
-        return _Differentiated.apply(*inputs)  # type: ignore[no-untyped-call]
+        return _Differentiated.apply(*inputs)
     return _below_autograd(_forward, *inputs)
 
 

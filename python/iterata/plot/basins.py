@@ -58,7 +58,7 @@ def _shares(codes: Integers, categories: list[tuple[str, str]]) -> Entries:
     listed, rest = np.split(
         by_size, [_LISTED if len(by_size) > len(palette.BASINS) else len(shares)]
     )
-    rows = [(*categories[i], shares[i]) for i in (*sorted(listed), -1, -2)]
+    rows = [(*categories[i], shares[i]) for i in [*sorted(listed.tolist()), -1, -2]]
     rows.insert(-2, (f"{len(rest)} more, colours reused", "white", shares[rest].sum()))
     return [(swatch(c), f"{words} ({100 * share:.3g}%)") for words, c, share in rows if share]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,7 +25,7 @@ def draw_history(history: History, ax: Axes | None, *, optimum: float | None = N
         raise ValueError("no value of the objective has been finite, so there is nothing to plot")
     heights = history.values
     if optimum is not None:
-        heights = heights - number("optimum", optimum, "one finite number", np.isfinite)
+        heights = heights - number("optimum", optimum, "one finite number", math.isfinite)
     if ax is None:
         ax = figure_maker.get()(figsize=(6.4, 4.4), dpi=200, layout="constrained").add_subplot()
     ax.step(

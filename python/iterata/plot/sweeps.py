@@ -95,7 +95,7 @@ class Sweep:
     def table(self, array: NDArray[Any]) -> NDArray[Any]:
         """An array of the grid's shape as an image, with rows and columns in ascending order."""
         columns = self.points(array).reshape(len(self.x.values), -1)[self.x.cells]
-        return columns.T if self.y is None else columns.T[self.y.cells]
+        return np.asarray(columns.T if self.y is None else columns.T[self.y.cells])
 
     def frame(self, ax: Axes) -> None:
         """Sets the scales, limits and labels."""

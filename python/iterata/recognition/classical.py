@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _CHOICES: dict[str, tuple[Any, dict[str, list[float]]]] = {
     "tree": (DecisionTreeClassifier(), {}),
-    "logistic": (LogisticRegression(C=1000, solver="newton-cholesky"), {}),
+    "logistic": (LogisticRegression(alpha=1e-3, solver="newton-cholesky"), {}),
     "neighbours": (KNeighborsClassifier(), {"n_neighbors": [1, 3, 5]}),
     "forest": (RandomForestClassifier(), {}),
     "svm": (SVC(C=100), {"gamma": [0.1, 1, 10, 100, 1000, 10_000]}),

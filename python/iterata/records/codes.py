@@ -26,7 +26,7 @@ def without_codes(values: Floats) -> tuple[Floats, list[float]]:
 
 
 def _is_apart(code: float, rest: Floats) -> bool:
-    return code < 0 <= rest.min() or _is_beyond(code, rest, 3)
+    return code < 0 <= float(rest.min()) or _is_beyond(code, rest, 3)
 
 
 def _is_filler(value: float, values: Floats) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from annotationlib import Format, get_annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
@@ -34,7 +35,7 @@ class Array:
 
 def declared(kind: type[Result]) -> dict[str, dict[str, Any]]:
     """The `dims` and `on_grid` of each array field. A class's own come before those it inherits."""
-    own = [name for base in kind.__mro__ for name in vars(base).get("__annotations__", ())]
+    own = [name for base in kind.__mro__ for name in get_annotations(base, format=Format.STRING)]
     found = sorted(fields(kind), key=lambda each: own.index(each.name))
     return {each.name: dict(each.metadata) for each in found if "dims" in each.metadata}
 

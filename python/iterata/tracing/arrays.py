@@ -20,7 +20,7 @@ _LARGEST_LIFTED = 1 << 20
 class TracedArray(Array):
     """An array of objects that stands for an array of doubles, so any entry can be traced."""
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, ufunc: Any, method: str, /, *inputs: Any, **options: Any) -> Any:
         return call_ufunc(ufunc, method, *inputs, **options)
 
     def __getitem__(self, index: Any) -> Any:

@@ -38,6 +38,7 @@ _CONTAINERS = (list, dict, set, collections.deque, bytearray, array.array)
 _METHODS = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
 _CACHED = type(functools.cache(len))
 _NOT_MIRRORED = {"__dict__", "__weakref__", "__init_subclass__", "__del__", "_abc_impl"}
+_NOT_MIRRORED |= {"__annotate_func__", "__annotations_cache__"}
 
 
 class _Forbidden:

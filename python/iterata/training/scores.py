@@ -63,7 +63,9 @@ def by_class(examples: Examples, probabilities: Floats) -> pd.DataFrame:
 
 
 def _ratio(above: ArrayLike, below: Floats) -> Floats:
-    return np.asarray(np.divide(above, below, out=np.zeros(len(below)), where=below > 0))
+    ratios = np.zeros(len(below))
+    np.divide(np.asarray(above), below, out=ratios, where=below > 0)
+    return ratios
 
 
 def _roc_area(member: Flags, scores: Floats) -> float:

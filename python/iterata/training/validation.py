@@ -72,7 +72,7 @@ def difference(first: ArrayLike, second: ArrayLike, folds: Sequence[Fold]) -> Di
     """
     from scipy import stats
 
-    gaps = np.subtract(first, second)
+    gaps = np.asarray(first, float) - np.asarray(second, float)
     overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
     error = np.sqrt((1 / len(gaps) + overlap) * gaps.var(ddof=1))
     return Difference(float(gaps.mean()), float(stats.t.ppf(0.975, len(gaps) - 1) * error))

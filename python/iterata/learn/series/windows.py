@@ -17,10 +17,10 @@ _MOST_INSPECTED = 1 << 18
 _LEAST_STALL = 10
 
 
-def is_constant(x: Floats) -> np.bool_:
+def is_constant(x: Floats) -> Flags:
     """Along the last axis, to within rounding."""
     low, high = x.min(-1), x.max(-1)
-    flat: np.bool_ = high / 2 - low / 2 <= 2 * np.spacing(np.maximum(-low, high) / 2)
+    flat: Flags = high / 2 - low / 2 <= 2 * np.spacing(np.maximum(-low, high) / 2)
     return flat
 
 

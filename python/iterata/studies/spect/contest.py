@@ -119,11 +119,11 @@ def _baselines(problem: Problem, split: Split) -> tuple[Floats, Floats]:
     linear, majority = estimators.baselines(True).values()
 
     def validation_loss(strength: float) -> float:
-        linear.set_params(logisticregression__C=strength).fit(x[split.train], y[split.train])
+        linear.set_params(logisticregression__alpha=strength).fit(x[split.train], y[split.train])
         chances = linear.predict_proba(x[split.validation])
         return float(log_loss(y[split.validation], chances, labels=linear.classes_))
 
-    linear.set_params(logisticregression__C=min((1e-3, 1e-2, 0.1, 1.0), key=validation_loss))
+    linear.set_params(logisticregression__alpha=min((1000, 100, 10, 1), key=validation_loss))
     rest = np.r_[split.train, split.validation]
     first, second = (
         m.fit(x[rest], y[rest]).predict_proba(x[split.test]) for m in (linear, majority)

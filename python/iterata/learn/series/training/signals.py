@@ -80,7 +80,7 @@ def filtered(n: int, random: Generator) -> Floats:
 
 
 def power_law(n: int, random: Generator) -> Floats:
-    size = n * random.choice([1, 4])
+    size = n * int(random.choice([1, 4]))
     spectrum = np.fft.rfft(random.normal(size=size))
     slope = random.uniform(-2, 3.2)
     return np.fft.irfft(spectrum * np.arange(1, len(spectrum) + 1) ** (-slope / 2), size)[:n]
