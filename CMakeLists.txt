@@ -47,6 +47,10 @@ add_library(iterata STATIC ${sources})
 add_library(iterata::iterata ALIAS iterata)
 iterata_configure(iterata)
 target_precompile_headers(iterata PRIVATE ${common_headers})
+# With that header, GCC 12 sees impossible overflows in the sums of strings in these files.
+set_source_files_properties(cpp/src/control/laws.cpp cpp/src/dynamics/catalogue.cpp
+  cpp/src/expr/mistakes.cpp cpp/src/expr/parser.cpp cpp/src/expr/statements.cpp
+  cpp/src/fitting/problem.cpp cpp/src/skeleton/shooting.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(iterata INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
 target_link_libraries(iterata PUBLIC Eigen3::Eigen Threads::Threads)
 set_target_properties(iterata PROPERTIES SYSTEM ON)

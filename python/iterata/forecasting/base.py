@@ -49,7 +49,8 @@ class Forecaster(ABC):
         self._centre, spread = np.nanmean(rows, axis=0), np.nanstd(rows, axis=0)
         # The spread of a constant can be a rounding error, and that of tiny numbers can underflow.
         span = np.nanmax(rows, axis=0) - np.nanmin(rows, axis=0)
-        self._scale = np.where(span > 0, np.where(spread > 0, spread, span), 1)
+        scale = np.where(spread > 0, spread, span)
+        self._scale = np.where(span > 0, scale, 1)
         counts = ((values >= 0) & (values % 1 == 0) | np.isnan(values)).all(axis=0)
         self._floor = np.where(counts, 0, -np.inf)
         self.lags_ = self._learn((rows - self._centre) / self._scale, progress)

@@ -103,8 +103,9 @@ class AveragedRaster(Raster):
 
 def _row_means(cells: Floats, edges: Floats) -> Floats:
     """The means between successive fractional rows, from differences of the running sum."""
-    low = np.clip(np.minimum(edges[:-1], edges[1:]), 0, len(cells) - 1e-3)
-    high = np.maximum(np.maximum(edges[:-1], edges[1:]), low + 1e-3)
+    before, after = edges[:-1], edges[1:]
+    low = np.minimum(before, after).clip(0, len(cells) - 1e-3)
+    high = np.maximum(before, after).clip(low + 1e-3)
     sums = np.cumsum(cells, axis=0, dtype=np.float64)
 
     def integral(end: Floats) -> Floats:

@@ -32,7 +32,9 @@ def paint(
         return []
     colours = to_rgba_array([*(colour for _, colour in categories), "none"])
     if sweep.scattered:
-        dots(ax, sweep, shown >= 0, c=colours[shown[shown >= 0]])
+        drawn = shown >= 0
+        picked = shown[drawn]
+        dots(ax, sweep, drawn, c=colours[picked])
     else:
         pixels = np.round(255 * colours).astype(np.uint8)[shown]
         Raster(ax, pixels, sweep.x.edges, sweep.y.edges if sweep.y else None)

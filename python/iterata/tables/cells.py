@@ -67,7 +67,10 @@ def twins(cells: Sequence[str], values: NDArray[Any]) -> tuple[str, str] | None:
     """Two spellings of one number that could be different codes, unlike 1 and 1.0."""
     ranked = np.sort(values)
     # Only a value that repeats can have two spellings, and measurements seldom do.
-    rows = np.flatnonzero(np.isin(values, ranked[1:][ranked[1:] == ranked[:-1]]))
+    repeats = ranked[1:] == ranked[:-1]
+    repeated = ranked[1:][repeats]
+    suspect = np.isin(values, repeated)
+    rows = np.flatnonzero(suspect)
     first: dict[float, str] = {}
     for cell, row in {cells[row]: row for row in rows.tolist()}.items():
         other = first.setdefault(values[row], cell)
