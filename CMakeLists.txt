@@ -109,6 +109,8 @@ if(ITERATA_TESTS)
   add_executable(iterata_tests ${tests})
   iterata_configure(iterata_tests)
   target_precompile_headers(iterata_tests PRIVATE ${common_headers})
+  # It defines malloc, and must not see the C library's declaration.
+  set_source_files_properties(cpp/tests/allocations.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   target_link_libraries(iterata_tests PRIVATE iterata)
   # GCC 12 warns of Eigen's loop over pairs, which an array of one number never enters.
   target_compile_options(iterata_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
